@@ -1,0 +1,1 @@
+"""The specification: pure, exact, and one chapter to a file."""

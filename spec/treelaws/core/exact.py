@@ -1,0 +1,244 @@
+"""Exact numbers: fractions, sums of logarithms, and ratios of those sums."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Context, Decimal
+from fractions import Fraction
+from functools import cached_property, total_ordering
+from itertools import product
+from typing import TypeAlias, TypeVar
+
+from attrs import frozen
+
+from treelaws.core.errors import PrecisionError, require
+
+T = TypeVar("T")
+Number: TypeAlias = int | float | Decimal | Fraction
+ZERO, ONE = Fraction(0), Fraction(1)
+PRECISIONS = (40, 160, 640, 2560)
+"""The numbers of digits at which a comparison is tried, before it is given up."""
+
+
+def exact(number: Number) -> Fraction:
+    """The number as a fraction. A float means the shortest decimal that spells it.
+
+    >>> exact(0.1)
+    Fraction(1, 10)
+    """
+    if isinstance(number, float):
+        require(math.isfinite(number), "a number must be finite")
+        return Fraction(*Decimal(float.__repr__(number)).as_integer_ratio())
+    return Fraction(number)
+
+
+@total_ordering
+@frozen(eq=False)
+class Logs:
+    r"""A sum :math:`\sum_n c_n \log_2 n` over whole numbers, with rational coefficients.
+
+    >>> log2(Fraction(6)) - log2(Fraction(3)) == 1
+    True
+    """
+
+    terms: tuple[tuple[int, Fraction], ...]
+
+    @staticmethod
+    def of(terms: Iterable[tuple[int, Fraction]]) -> Logs:
+        """The sum of these terms, with like terms collected."""
+        collected = collect(terms)
+        return Logs(tuple(sorted((n, c) for n, c in collected.items() if c and n != 1)))
+
+    def __add__(self, other: Exact | int) -> Logs:
+        return Logs.of(self.terms + as_logs(other).terms)
+
+    def __radd__(self, other: Fraction | int) -> Logs:
+        return self + other
+
+    def __mul__(self, factor: Fraction | int) -> Logs:
+        return Logs(tuple((n, c * factor) for n, c in self.terms))
+
+    def __rmul__(self, factor: Fraction | int) -> Logs:
+        return self * factor
+
+    def __neg__(self) -> Logs:
+        return Logs(tuple((n, -c) for n, c in self.terms))
+
+    def __sub__(self, other: Exact | int) -> Logs:
+        return self + -other
+
+    def __rsub__(self, other: Fraction | int) -> Logs:
+        return -self + other
+
+    def __truediv__(self, divisor: Fraction | int) -> Logs:
+        return self * (ONE / divisor)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Logs | Ratio | Fraction | int) and compare(self, other) == 0
+
+    def __lt__(self, other: Score | int) -> bool:
+        return compare(self, other) < 0
+
+    def __float__(self) -> float:
+        if self == 0:
+            return 0.0
+        estimates = (self.estimate(digits) for digits in PRECISIONS)
+        return float(next(value for value, error in estimates if abs(value) > error * 2**60))
+
+    @cached_property
+    def rough(self) -> tuple[float, float]:
+        """A float near the sum, and a bound on its error."""
+        try:
+            parts = [c.numerator / c.denominator * math.log2(n) for n, c in self.terms]
+            return math.fsum(parts), sum(map(abs, parts)) * 2**-45 + 2**-500
+        except (OverflowError, ValueError):
+            return 0.0, math.inf
+
+    def estimate(self, digits: int) -> tuple[Fraction, Fraction]:
+        """A fraction near the sum, from logarithms to so many digits, and a bound on its error."""
+        context = Context(prec=digits + 2)
+        ln2 = Fraction(context.ln(2))
+        parts = [c * Fraction(context.ln(n)) / ln2 for n, c in self.terms]
+        return sum(parts, ZERO), sum(map(abs, parts), ZERO) / 10**digits
+
+
+@total_ordering
+@frozen(eq=False)
+class Ratio:
+    """A quotient that is never worked out, only compared. The denominator is positive."""
+
+    numerator: Exact
+    denominator: Exact
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Logs | Ratio | Fraction | int) and compare(self, other) == 0
+
+    def __lt__(self, other: Score | int) -> bool:
+        return compare(self, other) < 0
+
+    def __float__(self) -> float:
+        return float(self.numerator) / float(self.denominator)
+
+
+Exact: TypeAlias = Fraction | Logs
+Score: TypeAlias = Fraction | Logs | Ratio
+BIT = Logs(((2, ONE),))
+
+
+def log2(x: Fraction) -> Logs:
+    """The logarithm of a positive fraction, kept as a symbol."""
+    require(x > 0, "only a positive number has a logarithm")
+    return Logs.of([(x.numerator, ONE), (x.denominator, -ONE)])
+
+
+def as_logs(x: Exact | int) -> Logs:
+    r"""A fraction is a sum of logarithms too: :math:`q = q \log_2 2`."""
+    return x if isinstance(x, Logs) else BIT * x
+
+
+def compare(left: Score | int, right: Score | int) -> int:
+    """The sign of ``left - right``: for a/b and c/d, the sign of ad - cb.
+
+    An estimate decides only when it is further from zero than its own error.
+    """
+    (a, b), (c, d) = _quotient(left), _quotient(right)
+    if sign := _certain_sign(a.rough, b.rough, c.rough, d.rough):
+        return sign
+    if _formally_equal(a, b, c, d):
+        return 0
+    for digits in PRECISIONS:
+        if sign := _certain_sign(*(x.estimate(digits) for x in (a, b, c, d))):
+            return sign
+    raise PrecisionError(f"two scores agree to {PRECISIONS[-1]} digits but are not formally equal")
+
+
+def _quotient(x: Score | int) -> tuple[Logs, Logs]:
+    if isinstance(x, Ratio):
+        return as_logs(x.numerator), as_logs(x.denominator)
+    return as_logs(x), BIT
+
+
+Real = TypeVar("Real", float, Fraction)
+
+
+def _certain_sign(*estimates: tuple[Real, Real]) -> int:
+    """The sign of ad - cb where estimates of the four prove it, and otherwise 0."""
+    (a, da), (b, db), (c, dc), (d, dd) = estimates
+    error = abs(a) * dd + da * (abs(d) + dd) + abs(c) * db + dc * (abs(b) + db)
+    difference = a * d - c * b
+    return (error < difference < math.inf) - (error < -difference < math.inf)
+
+
+def _formally_equal(a: Logs, b: Logs, c: Logs, d: Logs) -> bool:
+    """Whether ad and cb are one polynomial in the logarithms of a coprime basis."""
+    if (a.terms, b.terms) == (c.terms, d.terms):
+        return True
+    basis = coprime_basis(n for x in (a, b, c, d) for n, _ in x.terms)
+
+    def expand(x: Logs) -> Iterable[tuple[int, Fraction]]:
+        return Logs.of((p, k * multiplicity(p, n)) for n, k in x.terms for p in basis).terms
+
+    def times(x: Logs, y: Logs) -> Logs:
+        # Coprime p and q can be read back from pq, so it can stand for log p · log q.
+        return Logs.of((p * q, j * k) for (p, j), (q, k) in product(expand(x), expand(y)))
+
+    return times(a, d).terms == times(c, b).terms
+
+
+def coprime_basis(numbers: Iterable[int]) -> frozenset[int]:
+    """Pairwise coprime numbers whose powers multiply to each of these. Nothing is factored.
+
+    >>> sorted(coprime_basis([12, 18, 35]))
+    [2, 3, 35]
+    """
+    basis: set[int] = set()
+    pending = set(numbers)
+    while pending := pending - {1}:
+        n = pending.pop()
+        if shared := next((p for p in basis if math.gcd(p, n) > 1), None):
+            common = math.gcd(shared, n)
+            basis.remove(shared)
+            pending |= {common, shared // common, n // common}
+        else:
+            basis.add(n)
+    return frozenset(basis)
+
+
+def multiplicity(p: int, n: int) -> int:
+    """How many times p divides n."""
+    times = 0
+    while n % p == 0:
+        n, times = n // p, times + 1
+    return times
+
+
+def collect(amounts: Iterable[tuple[T, Fraction]]) -> Mapping[T, Fraction]:
+    """The total amount under each key."""
+    totals: dict[T, Fraction] = {}
+    for key, amount in amounts:
+        totals[key] = totals[key] + amount if key in totals else amount
+    return totals
+
+
+def total(amounts: Iterable[Exact]) -> Exact:
+    """The sum of fractions, or of sums of logarithms."""
+    result: Exact = ZERO
+    for amount in amounts:
+        result = amount + result
+    return result
+
+
+def maxima(options: Iterable[T], score: Callable[[T], Score]) -> tuple[T, ...]:
+    """Every option with the greatest score, in the order given.
+
+    >>> maxima(["to", "be", "a"], len)
+    ('to', 'be')
+    """
+    best: list[T] = []
+    for option in options:
+        if not best or score(option) > score(best[0]):
+            best = [option]
+        elif score(option) == score(best[0]):
+            best.append(option)
+    return tuple(best)

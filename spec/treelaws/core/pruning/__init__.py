@@ -1,0 +1,1 @@
+"""Pruning: one fold, and a small method for each way to use it."""

@@ -1,0 +1,119 @@
+"""A tree: leaves that answer, and branches that test."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeAlias, TypeVar
+
+from attrs import field, frozen
+
+from treelaws.core.dataset import Answer, Attribute, as_tuple
+from treelaws.core.errors import require
+from treelaws.core.place import Condition
+from treelaws.core.recursion import Recursion, run
+from treelaws.core.rules import Rules
+from treelaws.core.splits import Test, arity
+from treelaws.core.stopping import Stop
+from treelaws.core.summary import Summary
+
+T = TypeVar("T")
+
+
+@frozen
+class Leaf:
+    """An answer, the rows behind it, and the reason that growth stopped, if it is known."""
+
+    summary: Summary
+    answer: Answer
+    stop: Stop | None
+
+
+@frozen(eq=False, repr=False)
+class Branch:
+    """A test, with a child for each of its branches.
+
+    Equality, hashing and pickling go through the flat form, so depth is no obstacle to them.
+    """
+
+    summary: Summary
+    test: Test
+    children: tuple[Node, ...]
+
+    def __attrs_post_init__(self) -> None:
+        require(len(self.children) == arity(self.test), "a test needs a child for each branch")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Branch) and flatten(self) == flatten(other)
+
+    def __hash__(self) -> int:
+        return hash(flatten(self))
+
+    def __repr__(self) -> str:
+        return f"<Branch on {self.test} with {len(leaves(self))} leaves>"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return assemble, (flatten(self),)
+
+
+Node: TypeAlias = Leaf | Branch
+Head: TypeAlias = Leaf | tuple[Summary, Test]
+"""A node without its children."""
+
+
+@frozen
+class Tree:
+    """A root, with the attributes, target, rules and column of weights that it was grown from."""
+
+    root: Node
+    attributes: tuple[Attribute, ...] = field(converter=as_tuple)
+    target: Attribute
+    rules: Rules
+    weight: str | None = None
+
+
+def nodes(root: Node) -> Iterator[Node]:
+    """Every node, each before its children. A node's number is its position here."""
+    pending = [root]
+    while pending:
+        yield (node := pending.pop())
+        if isinstance(node, Branch):
+            pending += reversed(node.children)
+
+
+def paths(root: Node) -> Iterator[tuple[tuple[Condition, ...], Node]]:
+    """Every node in the same order, with the conditions that lead to it."""
+    pending: list[tuple[tuple[Condition, ...], Node]] = [((), root)]
+    while pending:
+        path, node = pending.pop()
+        yield path, node
+        if isinstance(node, Branch):
+            pending += reversed([((*path, (node.test, k)), c) for k, c in enumerate(node.children)])
+
+
+def leaves(root: Node) -> list[Leaf]:
+    return [node for node in nodes(root) if isinstance(node, Leaf)]
+
+
+def fold(root: Node, combine: Callable[[Node, Sequence[T]], T]) -> T:
+    """Combine each node with the results for its children, from the leaves up."""
+
+    def visit(node: Node) -> Recursion[T]:
+        below = yield map(visit, node.children if isinstance(node, Branch) else ())
+        return combine(node, below)
+
+    return run(visit(root))
+
+
+def flatten(root: Node) -> tuple[Head, ...]:
+    return tuple(n if isinstance(n, Leaf) else (n.summary, n.test) for n in nodes(root))
+
+
+def assemble(heads: Iterable[Head]) -> Node:
+    """The tree that flattens to these."""
+    built: list[Node] = []
+    for head in reversed(list(heads)):
+        if isinstance(head, Leaf):
+            built.append(head)
+        else:
+            built.append(Branch(*head, tuple(built.pop() for _ in range(arity(head[1])))))
+    return built[0]

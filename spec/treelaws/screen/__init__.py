@@ -1,0 +1,1 @@
+"""Floats propose, the specification decides: NumPy shortlists candidates for ``core``."""

@@ -1,0 +1,118 @@
+"""The shortlist: the candidates whose float scores come within the error bound of the best."""
+
+from collections.abc import Iterator, Sequence
+from operator import add, sub
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from treelaws.core.candidates import candidates, divide, midpoint, subset
+from treelaws.core.dataset import Attribute
+from treelaws.core.rules import Rules
+from treelaws.core.splits import Presence, Split, Test, Threshold
+from treelaws.screen.categories import cached_sides, category_scores
+from treelaws.screen.targets import Array, Scoring, Sums
+from treelaws.screen.thresholds import FIRST, LAST, ROW, cut_scores, merged_cuts, repeated_cuts
+
+if TYPE_CHECKING:
+    from treelaws.screen.rows import ScreenedRows
+
+NOTHING = -np.finfo(float).max
+"""A bar that every real score clears, and no forbidden cut."""
+
+
+def shortlist(rows: "ScreenedRows", rules: Rules, attributes: Sequence[Attribute]) -> list[Split]:
+    """Exact splits, in ``core``'s order, among which are all that it could select."""
+    table = rows.table
+    scoring = table.target.scoring(rows.index, rows.sums)
+    # Under these rules each attribute's own best matters, not only the best of all.
+    separately = rules.measure.by_ratio or rules.average_gain
+    names = [attribute.name for attribute in attributes]
+    chosen = [k for k, name in enumerate(table.names) if name in names]
+    scores, sure = _line_scores(rows, chosen, scoring, rules)
+    by_category = {
+        name: category_scores(
+            codes[rows.index], len(values), rows.index, scoring, table.weights, rules
+        )
+        for name, (codes, values) in table.codes.items()
+        if name in names
+    }
+    bests = [
+        (table.names[k], best) for k, best in zip(chosen, sure.max(axis=1).tolist(), strict=True)
+    ]
+    bests += [(name, float(each.max())) for name, each in by_category.items() if each is not None]
+
+    def bar(name: str | None) -> float:
+        rivals = (best for rival, best in bests if name in (None, rival))
+        return max(max(rivals, default=NOTHING) - 2 * scoring.bound, NOTHING)
+
+    common = bar(None)
+    bars = np.array([bar(table.names[k]) for k in chosen])[:, None] if separately else common
+    cuts = [(chosen[k], at) for k, at in np.argwhere(scores >= bars).tolist()]
+    splits = list(_exact_cuts(rows, cuts, rules, twins=table.ties or separately))
+    if not by_category:
+        return splits
+    for attribute in attributes:
+        if attribute.name in by_category:
+            least = bar(attribute.name) if separately else common
+            splits += _exact_subsets(rows, attribute, by_category[attribute.name], least, rules)
+    return sorted(splits, key=lambda split: names.index(split.test.attribute))
+
+
+def _line_scores(
+    rows: "ScreenedRows", chosen: list[int], scoring: Scoring, rules: Rules
+) -> tuple[Array, Array]:
+    table = rows.table
+    lines = rows.lines if len(chosen) == len(table.names) else rows.lines[chosen]
+    scores, sure = cut_scores(lines, scoring, table.weights, rules)
+    for position in (chosen.index(k) for k in table.missing_first if k in chosen):
+        repeated = repeated_cuts(lines[position])
+        scores[position, repeated] = sure[position, repeated] = -np.inf
+    if chosen and (apart := getattr(rules.dialect, "apart", None)):
+        merged = merged_cuts(lines, [table.floats[table.names[k]] for k in chosen], apart)
+        scores[merged] = sure[merged] = -np.inf
+    return scores, sure
+
+
+def _exact_cuts(
+    rows: "ScreenedRows", cuts: list[tuple[int, int]], rules: Rules, twins: bool
+) -> Iterator[Split]:
+    """The splits at these positions of these lines, summed in one pass along each line."""
+    table, lines = rows.table, rows.lines
+    found: list[tuple[int, int, int, int, Sums]] = []
+    last, start, left = -1, 0, rows.sums
+    for k, at in cuts:
+        more = table.target.sums(lines[k, start if k == last else 0 : at + 1] & ROW)
+        last, start, left = k, at + 1, tuple(map(add, left, more)) if k == last else more
+        found.append((table.line_of[table.names[k]], lines.item(k, at) >> 32, -k, at, left))
+    seen: set[Sums] = set()
+    for _, _, negated, at, left in sorted(found):
+        if twins or left not in seen:
+            right = tuple(map(sub, rows.sums, left))
+            seen |= {left, right}
+            name, line = table.names[-negated], lines[-negated]
+            low, high = (table.data.cells[name][line.item(k) & ROW] for k in (at, at + 1))
+            side = 0 if line.item(0) >> 32 == FIRST else 1 if line.item(-1) >> 32 == LAST else None
+            test: Test = (
+                Presence(name) if high is None else Threshold(name, midpoint(low, high), side)
+            )
+            branches = table.target.summary(left), table.target.summary(right)
+            rows.proposed[id(test)] = test, line, at + 1, (left, right), branches
+            gap = None if high is None else (low, high)
+            yield Split(test, rules.measure, rows.summary, branches, gap=gap)
+
+
+def _exact_subsets(
+    rows: "ScreenedRows", attribute: Attribute, scores: Array | None, bar: float, rules: Rules
+) -> Iterator[Split]:
+    if scores is not None and scores.max() < bar:
+        return
+    grouping = rows.grouping(attribute)
+    if scores is None or rules.categories == "multiway":
+        yield from candidates(grouping, rules)
+        return
+    groups, chosen = grouping.groups, cached_sides(len(grouping.groups), rules.categories)
+    for position in np.flatnonzero(scores[: len(chosen)] >= bar):
+        yield from subset(grouping, [groups[k].value for k in chosen[position]], rules)
+    if grouping.missing:
+        yield divide(Presence(attribute.name), [groups, [grouping.missing]], grouping, rules)

@@ -1,0 +1,161 @@
+"""The target twice over: in floats to score every cut, and in whole numbers to sum a few exactly."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from operator import mul
+from typing import Any, TypeAlias
+
+import numpy as np
+from attrs import frozen
+
+from treelaws.core.dataset import Categorical, Dataset
+from treelaws.core.exact import ZERO, Number, exact
+from treelaws.core.summary import Moments, Summary, Tally
+
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+Sums: TypeAlias = tuple[int, ...]
+"""A summary as whole numbers over fixed denominators. The number of rows comes first."""
+
+EPS = 2.0**-52
+LIGHTEST = 2.0**-200
+"""A weight under this share of the heaviest could underflow, so such a table is not screened."""
+
+
+@frozen
+class Scoring:
+    """How to score the parts of one node in floats. Higher is better.
+
+    A part's score is a function of its weight and its sum in each channel. The sum of the parts'
+    scores is within ``bound`` of W times the exact gain, up to a constant of the node.
+    """
+
+    channels: Callable[[Array], Iterator[Array]]
+    logarithmic: bool
+    bound: float
+
+    def term(self, total: Array) -> Array:
+        """One channel's contribution, written over its argument."""
+        total *= np.log(np.maximum(total, LIGHTEST)) if self.logarithmic else total
+        return total
+
+    def score(self, terms: Array, weight: Array) -> Array:
+        return terms - weight * np.log(weight) if self.logarithmic else terms / weight
+
+
+def over_common_denominator(cells: Iterable[Number | None]) -> tuple[list[int], int]:
+    fractions = [ZERO if cell is None else exact(cell) for cell in cells]
+    common = math.lcm(*{x.denominator for x in fractions})
+    return [x.numerator * (common // x.denominator) for x in fractions], common
+
+
+class Weights:
+    """Row weights: ``whole[row] / denominator`` exactly, and ``rough[row] * unit`` nearly."""
+
+    def __init__(self, data: Dataset) -> None:
+        self.rough: Array | None = None
+        self.whole, self.denominator = [1] * len(data.target.cells), 1
+        self.unit, self.lightest = Fraction(1), 1.0
+        if data.weights:
+            self.whole, self.denominator = over_common_denominator(data.weights.cells)
+            heaviest = max(self.whole)
+            self.rough = np.array([w / heaviest for w in self.whole])
+            self.unit = Fraction(heaviest, self.denominator)
+            self.lightest = min(filter(None, self.whole)) / heaviest
+
+    def of(self, rows: Array) -> float:
+        return len(rows) if self.rough is None else float(self.rough[rows].sum())
+
+    def times(self, values: Array, rows: Array) -> Array:
+        return values if self.rough is None else values * self.rough.take(rows)
+
+
+class Classes:
+    """A class target. Each class present at a node is a channel."""
+
+    def __init__(self, data: Dataset, weights: Weights, logarithmic: bool) -> None:
+        assert isinstance(data.target.attribute, Categorical)
+        self.classes, self.weights = data.target.attribute.values, weights
+        self.logarithmic = logarithmic
+        self.labels = codes(data.target.cells, self.classes)
+
+    def sums(self, rows: Array) -> Sums:
+        if self.weights.rough is None:
+            return len(rows), *np.bincount(self.labels[rows], minlength=len(self.classes)).tolist()
+        counts = [0] * len(self.classes)
+        for row, label in zip(rows.tolist(), self.labels[rows].tolist(), strict=True):
+            counts[label] += self.weights.whole[row]
+        return len(rows), *counts
+
+    def summary(self, sums: Sums) -> Summary:
+        counts = (
+            Fraction(count, self.weights.denominator) if count else ZERO for count in sums[1:]
+        )
+        return Tally(Fraction(sums[0]), self.classes, tuple(counts))
+
+    def scoring(self, index: Array, sums: Sums) -> Scoring:
+        present = [label for label, count in enumerate(sums[1:]) if count]
+
+        def channels(rows: Array) -> Iterator[Array]:
+            labels = self.labels.take(rows)
+            return (self.weights.times((labels == k).astype(float), rows) for k in present)
+
+        weight = self.weights.of(index)
+        logs = (
+            1 + max(math.log(weight), -math.log(self.weights.lightest)) if self.logarithmic else 1
+        )
+        return Scoring(
+            channels, self.logarithmic, 8 * (len(index) + len(present) + 8) * EPS * weight * logs
+        )
+
+
+class Numbers:
+    """A numeric target. The one channel is the target, centred at the node."""
+
+    def __init__(self, data: Dataset, weights: Weights) -> None:
+        self.weights = weights
+        whole, self.denominator = over_common_denominator(data.target.cells)
+        totals = list(map(mul, weights.whole, whole))
+        self.columns = weights.whole, totals, list(map(mul, totals, whole))
+        # Centred and scaled exactly, so that no offset or magnitude costs the floats a digit.
+        centre = sorted(whole)[len(whole) // 2]
+        reach = max(max(whole) - centre, centre - min(whole), 1)
+        self.rough = np.array([(y - centre) / reach for y in whole])
+
+    def sums(self, rows: Array) -> Sums:
+        chosen, (weights, totals, squares) = rows.tolist(), self.columns
+        return (
+            len(chosen),
+            sum(map(weights.__getitem__, chosen)),
+            sum(map(totals.__getitem__, chosen)),
+            sum(map(squares.__getitem__, chosen)),
+        )
+
+    def summary(self, sums: Sums) -> Summary:
+        (rows, weight, total, squares), w, y = sums, self.weights.denominator, self.denominator
+        return Moments(
+            Fraction(rows),
+            Fraction(weight, w),
+            Fraction(total, w * y),
+            Fraction(squares, w * y * y),
+        )
+
+    def scoring(self, index: Array, sums: Sums) -> Scoring:
+        here = self.rough[index]
+        low, high = float(here.min()), float(here.max())
+        centre, blur = (low + high) / 2, 2 * EPS * max(-low, high) + 2.0**-1000
+        reach = (high - low) / 2 + blur
+
+        def channels(rows: Array) -> Iterator[Array]:
+            yield self.weights.times(self.rough.take(rows) - centre, rows)
+
+        error = 8 * (len(index) + 9) * EPS * reach**2 + 4 * blur * reach
+        return Scoring(channels, False, self.weights.of(index) * error + 2.0**-800)
+
+
+def codes(cells: Sequence[Any], values: Sequence[Any]) -> Array:
+    """Each cell's position among the values. A missing one comes after them all."""
+    position = {value: k for k, value in enumerate([*values, None])}
+    return np.fromiter(
+        map(position.__getitem__, cells), np.min_scalar_type(len(values)), len(cells)
+    )
