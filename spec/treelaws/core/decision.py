@@ -20,7 +20,12 @@ class Steps:
     """Candidates, selection and stopping, as the book defines them. A dialect replaces some."""
 
     def candidates(self, rows: Rows, rules: Rules, among: Sequence[Attribute]) -> Iterable[Split]:
-        return rows.candidates(rules, among)
+        """The admissible candidates of these attributes, with any penalty charged."""
+        splits = (s for s in rows.candidates(rules, among) if self.admits(s, rows, rules))
+        if not rules.numeric_penalty:
+            return splits
+        weight, each = rows.summary.weight, selection.by_attribute(splits)
+        return chain.from_iterable(selection.penalised(list(own), weight) for own in each)
 
     def admits(self, split: Split, rows: Rows, rules: Rules) -> bool:
         return admissible(split, rules)
@@ -65,17 +70,9 @@ def testable(rows: Rows, rules: Rules, place: Place) -> Sequence[Attribute]:
 
 def contenders(rows: Rows, rules: Rules, place: Place) -> Iterable[Split]:
     """The splits that compete. Under a dictated order, the first attribute to have any."""
-    attributes = testable(rows, rules, place)
+    steps, attributes = rules.dialect or TEXTBOOK, testable(rows, rules, place)
     if place.order(rules):
-        return next(filter(None, (list(admitted(rows, rules, [a])) for a in attributes)), [])
-    return admitted(rows, rules, attributes)
-
-
-def admitted(rows: Rows, rules: Rules, attributes: Sequence[Attribute]) -> Iterable[Split]:
-    """The admissible candidates of these attributes, with any penalty charged."""
-    steps = rules.dialect or TEXTBOOK
-    splits = (s for s in steps.candidates(rows, rules, attributes) if steps.admits(s, rows, rules))
-    if not rules.numeric_penalty:
-        return splits
-    weight, each = rows.summary.weight, selection.by_attribute(splits)
-    return chain.from_iterable(selection.penalised(list(own), weight) for own in each)
+        return next(
+            filter(None, (list(steps.candidates(rows, rules, [a])) for a in attributes)), []
+        )
+    return steps.candidates(rows, rules, attributes)

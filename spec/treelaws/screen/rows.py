@@ -84,7 +84,7 @@ class ScreenedRows:
             _, line, size, sums, summaries = proposal
             rows = line & ROW
             halves = zip((rows[:size], rows[size:]), sums, summaries, strict=True)
-            return [ScreenedRows(self.table, half, self.lines, *known) for half, *known in halves]
+            return [ScreenedRows(self.table, half, self.lines, s, own) for half, s, own in halves]
         divide = self._by_category if test.attribute in self.table.codes else self._by_number
         return [ScreenedRows(self.table, part, self.lines) for part in divide(test)]
 

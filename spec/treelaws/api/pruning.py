@@ -1,0 +1,169 @@
+"""Pruning a grown tree, its path, and the choice of α."""
+
+import random
+from collections.abc import Hashable, Iterable, Sequence
+from concurrent.futures import Executor
+from functools import partial
+from typing import Any
+
+from attrs import evolve
+
+from treelaws.api.growing import described, grow
+from treelaws.api.start import Progress, Start, as_rules, held_out, start
+from treelaws.api.tables import as_dataset
+from treelaws.api.trees import AnyTree, Tree, flat
+from treelaws.audit.foreign import ForeignTree, respelt
+from treelaws.core import tree as core
+from treelaws.core.dataset import Dataset
+from treelaws.core.errors import InputError, require
+from treelaws.core.place import Place
+from treelaws.core.pruning import fold
+from treelaws.core.pruning.choosing_alpha import (
+    Curve,
+    Trial,
+    best_trial,
+    cross_validated,
+    held_out_curve,
+)
+from treelaws.core.pruning.cost_complexity import RISKS
+from treelaws.core.pruning.weakest_link import weakest_links
+from treelaws.core.recursion import Recursion, run
+from treelaws.core.rows import Rows, Sample
+from treelaws.core.rules import CART, Rules
+from treelaws.formats.path import PruningPath
+
+
+def prune(
+    tree: AnyTree,
+    data: Any,
+    method: fold.Method,
+    *,
+    validation: Any = None,
+    rules: Rules | str | None = None,
+) -> Tree:
+    """The tree pruned on the data that it was grown from. Its rules then end with this method."""
+    require(
+        isinstance(method, fold.Method),
+        "method is CostComplexity(alpha), ReducedError(), ErrorBased() or Collapse()",
+    )
+    require(
+        validation is not None or not method.validates,
+        "reduced-error pruning needs a validation table: give it with --validation",
+    )
+    whole, root = fitted(tree, data, rules)
+    place = Place(
+        validation=held_out(validation, root.rows.data, root.rules) if method.validates else None
+    )
+    node = run(fold.prune(whole.root, method, root.rows, root.rules, place)).node
+    pruning = [*whole.rules.pruning, method]
+    return described(node, root.rows.data, evolve(whole.rules, pruning=pruning))
+
+
+def pruning_path(
+    tree: AnyTree, data: Any, risk: str = "error", *, rules: Rules | str | None = None
+) -> PruningPath:
+    """Each smallest optimal subtree as α rises from 0, under ``"error"`` or ``"impurity"`` risk."""
+    return _path(fitted(tree, data, rules)[0], risk)
+
+
+def choose_alpha(
+    tree: AnyTree,
+    data: Any,
+    risk: str = "error",
+    *,
+    folds: int | Sequence[Hashable] = 10,
+    seed: int = 0,
+    validation: Any = None,
+    one_standard_error: bool = False,
+    rules: Rules | str | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> PruningPath:
+    """The path with each step's held-out error. Its ``chosen.alpha`` is the α to prune at.
+
+    :param folds: a number of folds to deal from the seed, or each row's fold.
+    :param validation: a table to score the steps on, in place of cross-validation.
+    :param one_standard_error: whether to take the smallest tree within that of the least error.
+    """
+    whole, root = fitted(tree, data, rules)
+    steps, data = _path(whole, risk).steps, root.rows.data
+    if validation is not None:
+        curve = held_out_curve(whole, steps, held_out(validation, data, root.rules))
+        trials = [Trial.of(step, losses) for step, (_, losses) in zip(steps, curve, strict=True)]
+    else:
+        validated = whole.rules.pre_pruning or any(m.validates for m in whole.rules.pruning)
+        require(
+            not validated,
+            "a tree that was pruned against a validation table cannot be cross-validated",
+        )
+        parts, curves = _folds(data, folds, seed), []
+        for curve in (executor.map if executor else map)(
+            partial(_fold_curve, data, whole.rules, risk), parts
+        ):
+            curves.append(curve)
+            if progress:
+                progress(1 / len(parts))
+        trials = cross_validated(steps, curves)
+    return PruningPath(steps, tuple(trials), best_trial(trials, one_standard_error).step)
+
+
+def fitted(tree: AnyTree, data: Any, rules: Rules | str | None) -> tuple[Tree, Start]:
+    """The tree with the summaries that its data gives it."""
+    own = flat(tree)
+    stated = as_rules(rules or own.rules or CART)
+    root = start(
+        as_dataset(data, own), evolve(stated, pruning=(), pre_pruning=False), None, plain=False
+    )
+    data = root.rows.data
+    if (
+        isinstance(tree, core.Tree)
+        and stated == tree.rules
+        and tree.root.summary != root.rows.summary
+    ):
+        raise InputError(
+            "this is not the data that the tree was grown from: the counts at the root differ"
+        )
+    node = run(_fit(respelt(own, data.attributes, data.target.attribute), 0, root.rows))
+    return described(node, data, stated), root
+
+
+def _fit(tree: ForeignTree, number: int, rows: Rows) -> Recursion[core.Node]:
+    node = tree.nodes[number]
+    if node.test is None:
+        assert node.answer is not None
+        return core.Leaf(rows.summary, node.answer, node.stop)
+    parts = rows.partition(node.test)
+    if sum(part.summary.rows for part in parts) != rows.summary.rows:
+        raise InputError(f"node {number} has no branch for some of its rows: check shows which")
+    children = yield (
+        _fit(tree, child, part) for child, part in zip(node.children, parts, strict=True)
+    )
+    return core.Branch(rows.summary, node.test, children) if len(children) > 1 else children[0]
+
+
+def _path(tree: core.Tree, risk: str) -> PruningPath:
+    require(risk in RISKS, f"risk must be one of {', '.join(RISKS)}")
+    return PruningPath(tuple(weakest_links(tree, risk)))
+
+
+def _folds(data: Dataset, folds: int | Iterable[Hashable], seed: int) -> list[list[int]]:
+    rows = list(data.rows)
+    if isinstance(folds, int):
+        require(
+            2 <= folds <= len(rows), f"the number of folds must be from 2 to the {len(rows)} rows"
+        )
+        random.Random(seed).shuffle(rows)
+        return [rows[k::folds] for k in range(folds)]
+    labels, parts = list(folds), dict[Hashable, list[int]]()
+    require(len(labels) == len(data.target.cells), "each row needs a fold")
+    for row in rows:
+        require(labels[row] is not None and labels[row] == labels[row], "each row needs a fold")
+        parts.setdefault(labels[row], []).append(row)
+    require(len(parts) > 1, "cross-validation needs two folds or more")
+    return list(parts.values())
+
+
+def _fold_curve(data: Dataset, rules: Rules, risk: str, part: Sequence[int]) -> Curve:
+    held = set(part)
+    tree = grow(data.take(row for row in data.rows if row not in held), rules)
+    return held_out_curve(tree, weakest_links(tree, risk), Sample.of(data.take(part)))

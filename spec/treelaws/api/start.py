@@ -1,0 +1,68 @@
+"""The root of any piece of work: its rules, its rows and its place."""
+
+from collections.abc import Callable
+from typing import Any
+
+from attrs import evolve, frozen
+
+from treelaws.api.tables import as_dataset
+from treelaws.audit.foreign import ForeignNode, ForeignTree
+from treelaws.audit.rounding import Dialect
+from treelaws.core.dataset import Dataset
+from treelaws.core.errors import require
+from treelaws.core.place import Place
+from treelaws.core.rows import PlainRows, Rows, Sample, prepared
+from treelaws.core.rules import Rules
+from treelaws.core.summary import Summary
+from treelaws.formats.rules_file import rules_from_json
+from treelaws.screen.rows import screened
+
+Progress = Callable[[float], None]
+"""Called with each further share of the work that is done."""
+
+
+@frozen
+class Start:
+    """``stated`` is the rules as a tree records them, and ``rules`` as they apply to these rows."""
+
+    stated: Rules
+    rules: Rules
+    rows: Rows
+    place: Place
+
+    def on_leaf(self, progress: Progress | None) -> Callable[[Summary], None] | None:
+        whole = float(self.rows.summary.rows)
+        return progress and (lambda summary: progress(float(summary.rows) / whole))
+
+
+def as_rules(rules: Any) -> Rules:
+    """Rules given as such, by a preset's name, or as a rules file's JSON."""
+    return rules if isinstance(rules, Rules) else rules_from_json(rules)
+
+
+def start(data: Dataset, rules: Rules, validation: Any, plain: bool, ties: bool = True) -> Start:
+    """A validation table that no pruning method uses asks for pre-pruning."""
+    validates = any(method.validates for method in rules.pruning)
+    if validation is not None and not validates:
+        rules = evolve(rules, pre_pruning=True)
+    needed = validates or rules.pre_pruning
+    require(
+        validation is not None or not needed,
+        "these rules prune against a validation table: give it with --validation",
+    )
+    dialect = rules.dialect if isinstance(rules.dialect, Dialect) else Dialect()
+    data = prepared(dialect.seen(data), rules)
+    rows = PlainRows(Sample.of(data), rules) if plain else screened(data, rules, ties)
+    place = Place(validation=None if validation is None else held_out(validation, data, rules))
+    return Start(rules, dialect.settled(rules, rows.summary), rows, place)
+
+
+def held_out(validation: Any, data: Dataset, rules: Rules) -> Sample:
+    """The validation rows, read as the training rows were."""
+    own = as_dataset(validation, shaped_like(data))
+    return Sample.of(rules.dialect.seen(own) if isinstance(rules.dialect, Dialect) else own)
+
+
+def shaped_like(data: Dataset) -> ForeignTree:
+    """A tree that says only what the columns of this data set are."""
+    return ForeignTree([ForeignNode(answer="")], None, data.attributes, data.target.attribute)

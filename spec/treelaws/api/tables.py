@@ -1,0 +1,104 @@
+"""Making data sets."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from attrs import evolve
+
+from treelaws.audit.foreign import ForeignTree
+from treelaws.core.dataset import Attribute, Categorical, Column, Dataset
+from treelaws.core.errors import require
+from treelaws.core.tree import Tree
+from treelaws.formats.columns import MISSING
+from treelaws.formats.frames import sheet_of, vector
+from treelaws.formats.table import Reading, as_in_tree
+
+
+def read_table(
+    source: Any,
+    target: str | None = None,
+    *,
+    weight: str | None = None,
+    categorical: str | Iterable[str] = (),
+    ignore: str | Iterable[str] = (),
+    missing: str | Iterable[str] = MISSING,
+    encoding: str = "utf-8",
+    separator: str | None = None,
+    decimal: str | None = None,
+    skip_lines: Collection[int] = (),
+    header: bool = True,
+    drop_unlabelled: bool = False,
+    like: Tree | ForeignTree | None = None,
+) -> Dataset:
+    """A data set from a CSV, TSV or ARFF file, a data frame, an array, records or columns.
+
+    :param source: a path, an open file, ``"example:jeeves"``, or a table in memory.
+    :param target: the column to predict. By default the last.
+    :param weight: a column of row weights.
+    :param categorical: columns whose numbers are categories.
+    :param ignore: columns to leave out.
+    :param missing: the texts that mean a missing value.
+    :param encoding: the file's encoding. It is never guessed.
+    :param separator: the character between cells. By default it is detected.
+    :param decimal: the decimal mark, ``"."`` or ``","``. Naming it also admits grouped digits.
+    :param skip_lines: lines to pass over, counted from 1.
+    :param header: whether the first line names the columns. If not, they are x0, x1, ...
+    :param drop_unlabelled: whether rows with no target are passed over, and not refused.
+    :param like: a tree whose names, types and target the columns are to take.
+    """
+    reading = Reading(
+        target=target,
+        weight=weight,
+        categorical=categorical,
+        ignore=ignore,
+        missing=missing,
+        encoding=encoding,
+        separator=separator,
+        decimal=decimal,
+        skip_lines=skip_lines,
+        header=header,
+        drop_unlabelled=drop_unlabelled,
+    )
+    return reading.dataset(source, ForeignTree.of(like) if like else None)
+
+
+def from_arrays(
+    X: Any, y: Any, weights: Any = None, *, categorical: str | Iterable[str] = ()
+) -> Dataset:
+    """A data set whose target is ``y``, and whose attributes are x0, x1, ... unless X names them."""
+    sheet = sheet_of(X)
+    target, weight = (
+        name + "_" * max(map(len, sheet.columns)) * (name in sheet.columns)
+        for name in ("y", "weight")
+    )
+    columns, declared = {**sheet.columns, target: vector(y)}, dict(sheet.declared)
+    require(len(columns[target]) == len(next(iter(columns.values()))), "X and y differ in length")
+    if any(isinstance(cell, str) for cell in columns[target][:100]):
+        stated = sheet_of(y.to_frame()).declared.values() if hasattr(y, "to_frame") else ()
+        declared[target] = evolve(next(iter(stated), Categorical(target, ())), name=target)
+    columns |= {} if weights is None else {weight: vector(weights)}
+    reading = Reading(
+        target=target, weight=None if weights is None else weight, categorical=categorical
+    )
+    return reading.dataset(evolve(sheet, columns=columns, declared=declared))
+
+
+def as_dataset(data: Any, like: ForeignTree | None = None) -> Dataset:
+    """The data set, read if need be, with the columns and types that a tree gives it."""
+    if not isinstance(data, Dataset):
+        dialect = like and like.rules and like.rules.dialect
+        return Reading(drop_unlabelled=getattr(dialect, "drops_unlabelled", False)).dataset(
+            data, like
+        )
+    if like is None:
+        return data
+    typist, names = Reading(missing=()).typist(sheet_of(data)), data.cells
+
+    def retyped(column: Column, kind: Attribute | None) -> Column:
+        same = kind is None or kind == column.attribute
+        return column if same else typist.column(column.name, kind)
+
+    held = {column.name: column for column in data.columns}
+    columns = (retyped(held[name], kind) for name, kind in as_in_tree(like, names, names).items())
+    stated = None if isinstance(like.target, str) else like.target
+    return Dataset(columns, retyped(data.target, stated), data.weights)

@@ -1,0 +1,82 @@
+"""Trees to and from text."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from attrs import astuple, frozen
+
+from treelaws.audit.findings import Finding
+from treelaws.audit.foreign import ForeignTree
+from treelaws.core import tree as core
+from treelaws.core.errors import require
+from treelaws.formats import pictures
+from treelaws.formats.files import MAX_TREE_BYTES
+from treelaws.formats.json_values import loads
+from treelaws.formats.report import Report
+from treelaws.formats.text import rule_lines, tree_lines
+from treelaws.formats.tree_file import completed, tree_from_json, tree_text
+
+
+@frozen
+class Tree(core.Tree):
+    """A tree whose every node has its summary. It prints as text, and a notebook draws it."""
+
+    def __str__(self) -> str:
+        return to_text(self)
+
+    def _repr_html_(self) -> str:
+        return pictures.inline(ForeignTree.of(self))
+
+
+AnyTree = core.Tree | ForeignTree | Mapping[Any, Any]
+"""A tree of ours, a foreign one, a nested dict, or a tree file's JSON as a dict."""
+
+
+def flat(tree: AnyTree | str) -> ForeignTree:
+    """The tree as a flat list. A bare class is a nested tree with one leaf."""
+    return (
+        ForeignTree.of(tree) if isinstance(tree, core.Tree | ForeignTree) else tree_from_json(tree)
+    )
+
+
+def to_json(tree: AnyTree) -> str:
+    """The tree file. :func:`from_json` gives back an equal tree."""
+    return tree_text(flat(tree))
+
+
+def from_json(text: str) -> Tree | ForeignTree:
+    """The tree in a tree file or a nested dict: a :class:`Tree` if it states all that one holds."""
+    require(
+        len(text) <= MAX_TREE_BYTES, f"a tree file may have {MAX_TREE_BYTES // 10**6} MB at most"
+    )
+    foreign = tree_from_json(loads(text))
+    whole = completed(foreign)
+    return Tree(*astuple(whole, recurse=False)) if whole else foreign
+
+
+def to_text(tree: AnyTree) -> str:
+    """The tree with a line for each node."""
+    return tree_lines(flat(tree))
+
+
+def to_rules(tree: AnyTree) -> str:
+    """The tree as if-then rules, of which the first that covers a row gives its answer."""
+    return rule_lines(tree if isinstance(tree, core.Tree) else flat(tree))
+
+
+def to_dot(tree: AnyTree | Report) -> str:
+    """The tree for Graphviz. For a report, its tree with the faulty nodes marked."""
+    return pictures.dot(*_marked(tree))
+
+
+def to_svg(tree: AnyTree | Report) -> str:
+    """The tree as SVG. For a report, its tree with the faulty nodes marked."""
+    return pictures.svg(*_marked(tree))
+
+
+def _marked(tree: AnyTree | Report) -> tuple[ForeignTree, tuple[Finding, ...]]:
+    if not isinstance(tree, Report):
+        return flat(tree), ()
+    require(tree.tree, "this report is not on one tree that can be drawn")
+    assert tree.tree
+    return tree.tree, tree.findings

@@ -1,0 +1,161 @@
+"""Numbers, tests and paths in words, and the labels that spell one value."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from fractions import Fraction
+from typing import assert_never
+
+from treelaws.core.dataset import Answer
+from treelaws.core.errors import InputError, require
+from treelaws.core.exact import Logs, Number, Ratio, Score, coprime_basis, exact, multiplicity
+from treelaws.core.place import Condition
+from treelaws.core.splits import Multiway, Presence, Subset, Test, Threshold
+
+NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+MAX_DIGITS, MAX_EXPONENT = 1000, 1000
+MAX_FRACTION_DIGITS = 100_000
+
+
+def decimal_of(text: str, digits: int = MAX_DIGITS, exponent: int = MAX_EXPONENT) -> Decimal:
+    """The decimal that the text spells, if it is of a size that can be worked with."""
+    require(NUMBER.fullmatch(text), f"{text[:40]!r} is not a number")
+    power = text.lower().partition("e")[2].lstrip("+-0")
+    require(
+        len(text) <= digits and len(power) < 9 and int(power or 0) <= exponent,
+        f"{text[:40]!r} is past the limit of {digits} digits and an exponent of ±{exponent}",
+    )
+    return Decimal(text)
+
+
+def number_of(value: str | Number) -> Fraction:
+    """A number given as such, as a decimal, or as ``p/q``.
+
+    >>> number_of("3/4"), number_of("0.75")
+    (Fraction(3, 4), Fraction(3, 4))
+    """
+    if not isinstance(value, str):
+        return exact(value)
+    top, slash, bottom = value.strip().partition("/")
+    try:
+        parts = (decimal_of(p, MAX_FRACTION_DIGITS) for p in (top, bottom if slash else "1"))
+        return Fraction(next(parts)) / Fraction(next(parts))
+    except ZeroDivisionError:
+        raise InputError(f"{value[:40]!r} divides by zero") from None
+
+
+def near(x: Score) -> Fraction:
+    """A fraction that is the number, or agrees with it to some 25 digits."""
+    if isinstance(x, Ratio):
+        return near(x.numerator) / near(x.denominator)
+    if not isinstance(x, Logs):
+        return x
+    digits = 40
+    while x != 0:
+        value, error = x.estimate(digits)
+        if abs(value) > error * 10**25:
+            return value
+        digits *= 4
+    return Fraction(0)
+
+
+def rounded(x: Score, digits: int = 6) -> str:
+    """The number to so many significant digits, for reading.
+
+    >>> rounded(Fraction(45, 98)), rounded(Fraction(1200))
+    ('0.459184', '1200')
+    """
+    q = near(x)
+    digits = max(digits, min(17, (abs(q.numerator) // q.denominator).bit_length() // 3 + 2))
+    return _plain(q, digits if abs(q) >= 10**4 else min(digits, 17))
+
+
+def spell(x: Fraction) -> str:
+    """The number exactly: as a decimal if it ends, and otherwise as ``p/q``."""
+    size = x.denominator.bit_length()
+    if pow(10, size, x.denominator):
+        return fraction(x)
+    return _plain(x, size + x.numerator.bit_length() + 1)
+
+
+def fraction(x: Fraction) -> str:
+    """``p/q``, however long they are."""
+    return f"{Decimal(x.numerator)}" + (f"/{Decimal(x.denominator)}" if x.denominator > 1 else "")
+
+
+def _plain(x: Fraction, digits: int) -> str:
+    context = Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)
+    value = context.divide(x.numerator, x.denominator).normalize(context)
+    return f"{value:f}" if -7 < value.adjusted() < 21 else f"{value:e}"
+
+
+def formula(x: Score) -> str:
+    """The exact form of a score.
+
+    >>> from treelaws.core.exact import log2
+    >>> formula(log2(Fraction(12)) / 2 - log2(Fraction(5)))
+    '1 + 1/2*log2(3) - log2(5)'
+    """
+    if isinstance(x, Ratio):
+        return f"({formula(x.numerator)}) / ({formula(x.denominator)})"
+    if not isinstance(x, Logs):
+        return fraction(x)
+    basis = coprime_basis([2, 3, 5, 7, *(n for n, _ in x.terms)])
+    terms = Logs.of((p, c * multiplicity(p, n)) for n, c in x.terms for p in basis).terms
+    parts = (fraction(c) if n == 2 else f"{fraction(c)}*log2({Decimal(n)})" for n, c in terms)
+    return re.sub(r"(?<![\d/])1\*", "", " + ".join(parts)).replace("+ -", "- ") or "0"
+
+
+def label(value: Answer) -> str:
+    """A class or a category as text. A number is spelt by its value, so 1.0 is ``1``."""
+    if isinstance(value, str):
+        return value
+    return fraction(value) if value.denominator == 1 else spell(value)
+
+
+def spelling(text: str) -> str:
+    """What is common to the ways of writing one label. A code such as 007 is not a number."""
+    text = unicodedata.normalize("NFC", text.strip())
+    if NUMBER.fullmatch(text) and not re.match(r"\+|-?0[0-9]", text):
+        try:
+            return label(Fraction(decimal_of(text)))
+        except InputError:
+            return text
+    return text.lower() if text.lower() in ("true", "false") else text
+
+
+def answer(value: Answer) -> str:
+    return value if isinstance(value, str) else rounded(value)
+
+
+def outcome(test: Test, k: int) -> str:
+    """What a branch says of the attribute."""
+    match test:
+        case Threshold(threshold=threshold, strict=strict):
+            words = f"{(('<=', '>'), ('<', '>='))[strict][k]} {spell(threshold)}"
+        case Subset(values=values):
+            words = f"{('in', 'not in')[k]} {{{', '.join(values)}}}"
+        case Multiway(values=values):
+            words = f"= {values[k]}"
+        case Presence():
+            return ("is present", "is missing")[k]
+        case _:
+            assert_never(test)
+    return words + " or missing" * (test.missing == k)
+
+
+def condition(test: Test, k: int) -> str:
+    return f"{test.attribute} {outcome(test, k)}"
+
+
+def question(test: Test) -> str:
+    """A test in words: its attribute, or the condition for its first branch."""
+    if not isinstance(test, Multiway):
+        return condition(test, 0)
+    side = "" if test.missing is None else f" (missing with {test.values[test.missing]})"
+    return test.attribute + side
+
+
+def path(conditions: Iterable[Condition]) -> str:
+    return ", ".join(condition(*each) for each in conditions) or "the root"

@@ -1,0 +1,132 @@
+"""``grow``, ``explain`` and ``predict``."""
+
+from typing import Any
+
+import click
+from attrs import evolve
+
+from treelaws.api import growing
+from treelaws.api.predicting import Query, scored
+from treelaws.audit import words
+from treelaws.cli import methods
+from treelaws.cli import options as shared
+from treelaws.cli.console import emit, pool, progress_bar, say
+from treelaws.core.dataset import Categorical, Dataset
+from treelaws.core.summary import Tally
+from treelaws.dialects.weka_text import read_weka
+from treelaws.formats.predictions import predictions_csv
+from treelaws.formats.sheet import find
+
+
+@click.command()
+@click.argument("data")
+@shared.output_option
+@shared.format_option(*shared.TREE_FORMATS)
+@shared.rule_options
+@methods.method_options("--prune")
+@methods.choice_options
+@shared.file_options
+@shared.plain_option
+def grow(**options: Any) -> None:
+    """Grow the right tree from a table.
+
+    DATA is a CSV, TSV or ARFF file, - for standard input, or example:jeeves. Without --prune,
+    --validation undoes each split that does worse on that table.
+
+    \b
+    Examples:
+      treelaws grow example:jeeves --rules id3
+      treelaws grow iris.csv --target species --max-depth 3 -o tree.json
+      treelaws grow iris.csv --prune cost-complexity --folds 10 -o tree.svg
+    """
+    rules, choosing = shared.rules_of(options), methods.chooses_alpha(options)
+    rules = evolve(rules, pruning=()) if choosing else methods.with_pruning(rules, options)
+    options = methods.with_folds(options)
+    data = shared.data_of(options["data"], options, rules)
+    validation = None if choosing else methods.validation_of(options, data)
+    with pool(options["jobs"]) as executor, progress_bar("Growing") as progress:
+        tree = growing.grow(
+            data,
+            rules,
+            validation=validation,
+            plain=options["plain"],
+            executor=executor,
+            progress=progress,
+        )
+    shared.emit_tree(
+        methods.pruned_at_best(tree, data, rules, options) if choosing else tree, options
+    )
+
+
+@click.command()
+@click.argument("data")
+@click.option("--exact", is_flag=True, help="Give each figure's exact form too.")
+@click.option(
+    "--every-candidate", is_flag=True, help="List every split, not only each attribute's best."
+)
+@shared.output_option
+@shared.rule_options
+@shared.validation_option
+@shared.file_options
+def explain(exact: bool, every_candidate: bool, **options: Any) -> None:
+    """Show the working at each node.
+
+    \b
+    Examples:
+      treelaws explain example:jeeves --rules id3 --exact
+      treelaws explain example:jeeves-noisy --rules c45 --validation example:jeeves-test
+    """
+    rules = shared.rules_of(options)
+    data = shared.data_of(options["data"], options, rules)
+    validation = methods.validation_of(options, data)
+    working = growing.explain(
+        data, rules, validation=validation, exact=exact, every_candidate=every_candidate
+    )
+    emit(str(working), options["output"])
+
+
+@click.command()
+@click.argument("tree")
+@click.argument("data")
+@click.option("--shares", is_flag=True, help="Add a column for the chance of each class.")
+@shared.output_option
+@shared.file_options
+def predict(shares: bool, **options: Any) -> None:
+    """Predict each row of a table, as CSV.
+
+    Columns are matched by name. If the table has the target, the accuracy or the mean squared
+    error goes to standard error.
+
+    \b
+    Example:
+      treelaws predict tree.json example:jeeves-test --shares
+    """
+    tree, reading = shared.tree_of(options["tree"]), shared.reading_of(options)
+    sheet = reading.sheet(options["data"])
+    if isinstance(tree, str):
+        tree = read_weka(tree, evolve(reading, drop_unlabelled=True).dataset(sheet))
+    query = Query.of(tree, sheet, reading)
+    answers = query.answers()
+    labelled = query.truth and any(cell is not None for cell in query.truth.cells)
+    score = ""
+    if query.truth and labelled:
+        weight = reading.weight or find(tree.weight or "", sheet.columns)
+        truth = Dataset(
+            (),
+            query.truth,
+            evolve(reading, drop_unlabelled=True).weights(sheet, weight, query.truth),
+        )
+        classes = isinstance(query.truth.attribute, Categorical) or (
+            tree.rules is not None and tree.rules.measure.summary is Tally
+        )
+        # A tree that names no rules predicts classes unless a fraction shows otherwise.
+        classes |= (
+            not tree.rules
+            and all(isinstance(a, str) or a.denominator == 1 for a in answers)
+            and all(y == int(y) for y in query.truth.cells if y is not None and not classes)
+        )
+        name = "accuracy" if classes else "mean squared error"
+        score = f"{name} {words.rounded(scored(answers, truth, classes))} on {len(truth.rows)} rows"
+    emit(predictions_csv(answers, query.shares() if shares else ()), options["output"])
+    if score:
+        say(score)

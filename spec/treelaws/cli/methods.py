@@ -1,0 +1,161 @@
+"""The options that name a pruning method, or that choose its α."""
+
+from typing import Any
+
+import click
+from attrs import evolve, fields
+
+from treelaws.api.pruning import choose_alpha, prune
+from treelaws.api.start import shaped_like
+from treelaws.api.trees import Tree
+from treelaws.audit import words
+from treelaws.audit.foreign import ForeignTree
+from treelaws.cli.console import pool, progress_bar, say
+from treelaws.cli.options import Decorator, Named, Options, reading_of, together, validation_option
+from treelaws.core.dataset import Dataset
+from treelaws.core.errors import require
+from treelaws.core.pruning.cost_complexity import RISKS, CostComplexity
+from treelaws.core.pruning.error_based import ErrorBased
+from treelaws.core.pruning.fold import Method
+from treelaws.core.rules import Rules
+from treelaws.dialects.presets import METHODS
+from treelaws.formats.path import PruningPath
+from treelaws.formats.rules_file import changed
+from treelaws.formats.sheet import named
+
+risk_option = click.option(
+    "--risk", type=Named(RISKS), help="What cost-complexity weighs. By default error."
+)
+jobs_option = click.option(
+    "--jobs", metavar="N", type=click.IntRange(1, 61), default=1, help="Worker processes."
+)
+
+choice_options = together(
+    click.option("--folds", metavar="K", type=int, help="Choose α by cross-validation on K folds."),
+    click.option(
+        "--fold-column", metavar="COL", help="Choose α on the folds that this column names."
+    ),
+    click.option(
+        "--seed", type=int, default=0, show_default=True, help="Deals the rows into folds."
+    ),
+    click.option(
+        "--one-se", is_flag=True, help="Take the smallest tree within one standard error."
+    ),
+    jobs_option,
+)
+
+
+def method_options(*flags: str, required: bool = False) -> Decorator:
+    names = [*METHODS, *["none"] * (not required)]
+    return together(
+        click.option(*flags, "method", type=Named(names), required=required, help="How to prune."),
+        click.option("--alpha", metavar="A", help="The cost of a leaf, such as 0.01 or 1/28."),
+        risk_option,
+        click.option(
+            "--confidence", metavar="CF", help="For error-based pruning. By default 0.25."
+        ),
+        click.option(
+            "--raising/--no-raising",
+            default=None,
+            help="Whether error-based pruning raises subtrees.",
+        ),
+        validation_option,
+    )
+
+
+def chooses_alpha(options: Options) -> bool:
+    asked = options.get("folds") is not None or options.get("fold_column")
+    require(
+        not (asked and options.get("alpha")), "give --alpha, or folds to choose it by, but not both"
+    )
+    require(
+        not (asked and options["validation"]), "choose α by folds or by --validation, but not both"
+    )
+    wanted = options.get("method", "cost-complexity") == "cost-complexity"
+    require(
+        wanted or not (asked or options.get("one_se")),
+        "folds and --one-se choose α, for the method cost-complexity",
+    )
+    return bool(
+        wanted
+        and not options.get("alpha")
+        and "folds" in options
+        and (asked or options["validation"])
+    )
+
+
+def with_pruning(rules: Rules, options: Options) -> Rules:
+    """The rules with the named method in place of their own, and with the options that tune it."""
+    methods: list[Method] = list(rules.pruning)
+    if name := options["method"]:
+        needs = name == "cost-complexity" and not options["alpha"]
+        require(
+            not needs,
+            "cost-complexity pruning needs --alpha"
+            + ", --folds or --validation" * ("folds" in options),
+        )
+        methods = (
+            []
+            if name == "none"
+            else [CostComplexity(0) if name == "cost-complexity" else METHODS[name]()]
+        )
+    for kind in (CostComplexity, ErrorBased):
+        given = {f.name: options[f.name] for f in fields(kind) if options.get(f.name) is not None}
+        used = any(isinstance(method, kind) for method in methods)
+        require(
+            used or not given,
+            f"--{next(iter(given), '')} belongs to a pruning method that is not in use",
+        )
+        methods = [changed(m, given) if isinstance(m, kind) else m for m in methods]
+    return evolve(rules, pruning=methods)
+
+
+def validation_of(options: Options, data: Dataset) -> Dataset | None:
+    """The validation table. It needs the training table's attributes and target, and no more."""
+    if not options["validation"]:
+        return None
+    reading = evolve(reading_of(options), ignore=(), categorical=(), skip_lines=())
+    sheet = reading.sheet(options["validation"])
+    weighted = reading.weight and reading.weight.casefold() in map(str.casefold, sheet.columns)
+    return evolve(reading, weight=reading.weight if weighted else None).dataset(
+        sheet, shaped_like(data)
+    )
+
+
+def with_folds(options: Options) -> Options:
+    """The options with each row's fold read from its column, which is then no attribute."""
+    if not (column := options["fold_column"]):
+        return options
+    sheet = reading_of(options).sheet(options["data"])
+    folds = [cell or None for cell in sheet.columns[named(column, sheet.columns)]]
+    return options | {"data": sheet, "folds": folds, "ignore": (*options["ignore"], column)}
+
+
+def scored_path(
+    tree: Tree | ForeignTree, data: Dataset, rules: Rules, options: Options
+) -> PruningPath:
+    given: dict[str, Any] = {"seed": options["seed"], "one_standard_error": options["one_se"]}
+    given |= {} if options["folds"] is None else {"folds": options["folds"]}
+    validation = validation_of(options, data)
+    with pool(options["jobs"]) as executor, progress_bar("Choosing α") as progress:
+        return choose_alpha(
+            tree,
+            data,
+            options["risk"] or "error",
+            validation=validation,
+            rules=rules,
+            executor=executor,
+            progress=progress,
+            **given,
+        )
+
+
+def pruned_at_best(tree: Tree | ForeignTree, data: Dataset, rules: Rules, options: Options) -> Tree:
+    """The tree pruned at the chosen α. The table of candidates goes to standard error."""
+    path = scored_path(tree, data, rules, options)
+    assert path.chosen
+    for line in [*str(path).split("\n"), f"pruned at α = {words.rounded(path.chosen.alpha)}"]:
+        say(line)
+    return prune(
+        tree, data, CostComplexity(path.chosen.alpha, options["risk"] or "error"), rules=rules
+    )

@@ -1,0 +1,218 @@
+"""The options that several commands share, and the values that they make."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+from attrs import evolve, fields
+
+from treelaws.api.trees import Tree, flat, from_json, to_dot, to_json, to_rules, to_svg, to_text
+from treelaws.audit.foreign import ForeignTree
+from treelaws.cli.console import emit
+from treelaws.core import rules as core
+from treelaws.core.dataset import Dataset
+from treelaws.core.errors import InputError, require
+from treelaws.core.impurity import CRITERIA
+from treelaws.core.rules import Rules
+from treelaws.dialects.presets import PRESETS
+from treelaws.dialects.weka_text import HEADER, read_weka
+from treelaws.formats.files import MAX_TREE_BYTES, read_text
+from treelaws.formats.json_values import loads
+from treelaws.formats.rules_file import changed, preset, rules_from_json
+from treelaws.formats.table import Reading
+
+Options = dict[str, Any]
+Decorator = Callable[[Any], Any]
+TREE_FORMATS = {"text": to_text, "json": to_json, "rules": to_rules, "dot": to_dot, "svg": to_svg}
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+class Named(click.Choice[str]):
+    """A choice in which case, and a hyphen or an underscore, make no difference."""
+
+    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
+        return choice.lower().replace("_", "-")
+
+
+def format_option(*formats: str) -> Decorator:
+    return click.option(
+        "--format",
+        "form",
+        type=Named(formats),
+        help="By default text, or what the output file's name suggests.",
+    )
+
+
+output_option = click.option(
+    "-o", "--output", metavar="FILE", help="Write the result to this file."
+)
+validation_option = click.option("--validation", metavar="DATA", help="A table of held-out rows.")
+plain_option = click.option(
+    "--plain", is_flag=True, help="Do without the screen: slower, and the same."
+)
+
+file_options = together(
+    click.option(
+        "--target",
+        metavar="COL",
+        help="The column to predict: by default the tree's, else the last.",
+    ),
+    click.option("--weight", metavar="COL", help="A column of row weights."),
+    click.option(
+        "--categorical", metavar="COL", multiple=True, help="Read as categories. Repeatable."
+    ),
+    click.option("--ignore", metavar="COL", multiple=True, help="Leave out. Repeatable."),
+    click.option(
+        "--na",
+        "missing",
+        metavar="TEXT",
+        multiple=True,
+        help="Means missing, beside an empty cell and in place of ?, NA, N/A and NaN. Repeatable.",
+    ),
+    click.option("--encoding", default="utf-8", show_default=True, help="The table's encoding."),
+    click.option("--separator", metavar="CHAR", help="Between cells, if it is detected wrongly."),
+    click.option("--decimal", metavar=".|,", help="The decimal mark. Also admits grouped digits."),
+    click.option(
+        "--skip-line",
+        "skip_lines",
+        metavar="N",
+        type=int,
+        multiple=True,
+        help="Pass over line N. Repeatable.",
+    ),
+    click.option(
+        "--no-header",
+        "header",
+        flag_value=False,
+        default=True,
+        help="The first line is data. Columns are x0, x1, ...",
+    ),
+    click.option("--drop-unlabelled", is_flag=True, help="Pass over rows that have no target."),
+)
+
+rule_options = together(
+    click.option(
+        "--rules",
+        metavar="NAME|FILE",
+        help=f"A rules file, or one of {', '.join(PRESETS)}. By default the tree's own, else cart.",
+    ),
+    click.option("--criterion", type=Named(list(CRITERIA)), help="What splits are scored by."),
+    click.option("--categories", type=Named(core.CATEGORIES), help="How categories are split."),
+    click.option(
+        "--missing", "policy", type=Named(core.MISSING), help="What is done with missing values."
+    ),
+    click.option(
+        "--order", metavar="COL,COL,...", help="Test the first of these that has a candidate."
+    ),
+    click.option("--max-depth", metavar="N", type=int, help="The root has depth 0."),
+    click.option("--min-split", metavar="N", help="The fewest rows of a node that is split."),
+    click.option("--min-leaf", metavar="N", help="The fewest rows of a branch."),
+    click.option("--min-leaf-weight", metavar="W", help="The least weight of a branch."),
+    click.option("--min-gain", metavar="X", help="The least gain of a split."),
+    click.option("--min-impurity", metavar="X", help="The least impurity of a node that is split."),
+    click.option(
+        "--zero-gain", type=Named(core.ZERO_GAIN), help="Whether a split with no gain is made."
+    ),
+    click.option(
+        "--min-branch-weight", metavar="W", help="Two branches must be this heavy (J48's -M)."
+    ),
+    click.option(
+        "--average-gain/--no-average-gain",
+        default=None,
+        help="Only splits of at least average gain compete.",
+    ),
+    click.option(
+        "--numeric-penalty/--no-numeric-penalty",
+        default=None,
+        help="Charge for the choice of a threshold.",
+    ),
+    click.option(
+        "--thresholds", type=Named(core.THRESHOLDS), help="Where in its gap a threshold lies."
+    ),
+)
+
+
+def reading_of(options: Options) -> Reading:
+    given = {
+        f.name: options[f.name] for f in fields(Reading) if options.get(f.name) not in (None, ())
+    }
+    return Reading(**given | ({"missing": ("", *given["missing"])} if "missing" in given else {}))
+
+
+def rules_of(options: Options, default: Rules | None = None) -> Rules:
+    """The named rules or the default, with each option that was given."""
+    rules = default or core.CART
+    if name := options["rules"]:
+        is_file = name not in PRESETS and (Path(name).suffix == ".json" or Path(name).is_file())
+        rules = (
+            rules_from_json(loads(read_text(name, limit=MAX_TREE_BYTES)))
+            if is_file
+            else preset(name)
+        )
+    given = {f.name: options.get(f.name) for f in fields(Rules)} | {"missing": options["policy"]}
+    given["order"] = given["order"] and [name.strip() for name in given["order"].split(",")]
+    return changed(rules, {name: value for name, value in given.items() if value is not None})
+
+
+def data_of(
+    source: str, options: Options, rules: Rules, like: ForeignTree | None = None
+) -> Dataset:
+    reading = reading_of(options)
+    drops = reading.drop_unlabelled or getattr(rules.dialect, "drops_unlabelled", False)
+    return evolve(reading, drop_unlabelled=drops).dataset(source, like)
+
+
+def tree_of(source: str) -> Tree | ForeignTree | str:
+    """The tree in a JSON file, or Weka's text, which cannot be read without its data."""
+    try:
+        text = read_text(source, limit=MAX_TREE_BYTES, advice="save it as UTF-8")
+        if text.lstrip()[:1] not in '{["' or not text.strip():
+            require(
+                HEADER.search(text),
+                "this is neither JSON nor the output of Weka's J48 or Id3, with its heading",
+            )
+            return text
+        return from_json(text)
+    except InputError as error:
+        raise InputError(f"{source}: {error}".replace(f"{source}: cannot", "cannot", 1)) from None
+
+
+def tree_and_data(options: Options) -> tuple[Tree | ForeignTree, Dataset, Rules]:
+    """The TREE and DATA arguments, with the rules that the tree is held to."""
+    tree = tree_of(options["tree"])
+    if isinstance(tree, str):
+        data = data_of(options["data"], options, PRESETS["j48"])
+        tree = read_weka(tree, data)
+        return tree, data, rules_of(options, tree.rules)
+    rules = rules_of(options, tree.rules)
+    return tree, data_of(options["data"], options, rules, flat(tree)), rules
+
+
+def form_of(options: Options, formats: Any, otherwise: str = "text") -> str:
+    """The format that is asked for, or else the one that the output file's name suggests."""
+    output = options.get("output")
+    suffix = Path(output or "").suffix.lower().lstrip(".")
+    suggested = {"txt": "text", "gv": "dot"}.get(suffix, suffix)
+    return str(
+        options["form"]
+        or (
+            suggested
+            if suggested in formats
+            else otherwise
+            if output not in (None, "-")
+            else "text"
+        )
+    )
+
+
+def emit_tree(tree: Tree, options: Options) -> None:
+    emit(TREE_FORMATS[form_of(options, TREE_FORMATS, "json")](tree), options["output"])

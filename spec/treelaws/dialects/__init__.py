@@ -1,0 +1,1 @@
+"""Real libraries: for each, its rules, a model of its rounding, and a reader of its trees."""

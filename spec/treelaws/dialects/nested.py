@@ -1,0 +1,63 @@
+"""A student's tree: ``{"Outlook": {"Sunny": {...}, "Overcast": "Yes"}}``."""
+
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any
+
+from treelaws.audit.foreign import ForeignNode, ForeignTree
+from treelaws.audit.words import NUMBER, label, number_of
+from treelaws.core.errors import InputError, require
+from treelaws.core.exact import exact
+from treelaws.core.rules import ID3
+from treelaws.core.splits import Multiway, Test, Threshold
+
+MAX_NODES = 2_000_000
+COMPARISON = re.compile(rf"\s*(<=|<|>=|>)\s*({NUMBER.pattern})\s*")
+
+
+def read_nested(root: Any) -> ForeignTree:
+    """The tree, under ID3's rules. Two branches such as ``<= 2.5`` and ``> 2.5`` are a threshold."""
+    found: list[tuple[Test | None, list[int], str | None]] = []
+    pending: list[tuple[Any, list[int], frozenset[int]]] = [(root, [], frozenset())]
+    while pending:
+        node, siblings, above = pending.pop()
+        require(id(node) not in above, "the nested tree holds itself, and so has a cycle")
+        require(len(found) < MAX_NODES, f"a tree may have at most {MAX_NODES:,} nodes")
+        siblings.append(len(found))
+        if not isinstance(node, Mapping):
+            found.append((None, [], text_of(node)))
+            continue
+        (name, branches), *others = node.items() or [(None, None)]
+        if others or not isinstance(branches, Mapping) or not branches:
+            raise InputError(
+                "a nested tree is a class, or {attribute: {value: subtree, ...}} with one attribute, "
+                f"but a node has the keys {', '.join(map(str, list(node)[:5])) or 'none'}. "
+                'A tree file needs "format": "treelaws-tree"'
+            )
+        test, subtrees = _test(text_of(name), branches)
+        found.append((test, [], None))
+        pending += [(subtree, found[-1][1], above | {id(node)}) for subtree in reversed(subtrees)]
+    return ForeignTree((ForeignNode(*node) for node in found), ID3)
+
+
+def _test(name: str, branches: Mapping[Any, Any]) -> tuple[Test, list[Any]]:
+    cuts = {
+        m[1]: (number_of(m[2]), key) for key in branches if (m := COMPARISON.fullmatch(str(key)))
+    }
+    for low, high in (("<=", ">"), ("<", ">=")):
+        if len(branches) == 2 and set(cuts) == {low, high} and cuts[low][0] == cuts[high][0]:
+            subtrees = [branches[cuts[side][1]] for side in (low, high)]
+            return Threshold(name, cuts[low][0], strict=low == "<"), subtrees
+    return Multiway(name, tuple(map(text_of, branches))), list(branches.values())
+
+
+def text_of(value: Any) -> str:
+    """A Python or NumPy value as the label of a class or a category."""
+    value = value.item() if hasattr(value, "item") else value
+    if isinstance(value, str | bool):
+        return str(value)
+    if isinstance(value, Integral | Real | Decimal):
+        return label(exact(value))  # type: ignore[arg-type]
+    raise InputError(f"a class or a category is text or a number, not {type(value).__name__}")

@@ -1,0 +1,122 @@
+# Write a fitted rpart tree and its training rows for `treelaws check TREE_FILE DATA_FILE`.
+#
+#   source("write_treelaws.R")
+#   fit <- rpart(Species ~ ., iris)
+#   write_treelaws(fit, iris, "tree.json", "data.csv")
+
+write_treelaws <- function(fit, data, tree_file, data_file) {
+  if (!inherits(fit, "rpart")) stop("fit must come from rpart()")
+
+  # The short form where R reads it back unchanged, and otherwise all 17 digits.
+  number <- function(x) {
+    x <- as.numeric(x)
+    x[!is.finite(x)] <- NA
+    short <- sprintf("%.15g", x)
+    same <- suppressWarnings(as.numeric(short)) == x
+    ifelse(is.na(x), NA, ifelse(same, short, sprintf("%.17g", x)))
+  }
+  text <- function(x) {
+    x <- gsub('(["\\\\])', "\\\\\\1", enc2utf8(as.character(x)))
+    for (code in 1:31) x <- gsub(intToUtf8(code), sprintf("\\u%04x", code), x, fixed = TRUE)
+    sprintf('"%s"', x)
+  }
+  array <- function(items) sprintf("[%s]", paste(items, collapse = ", "))
+  object <- function(...) {
+    fields <- c(...)
+    sprintf("{%s}", paste(text(names(fields)), fields, sep = ": ", collapse = ", "))
+  }
+
+  # The rows, predictors and weights that rpart saw.
+  call <- fit$call[c(1, match(c("weights", "subset"), names(fit$call), 0))]
+  call[[1]] <- quote(stats::model.frame)
+  call$formula <- fit$terms
+  call$data <- data
+  call$na.action <- if (is.null(fit$call$na.action)) rpart::na.rpart else fit$call$na.action
+  seen <- eval(call, environment(fit$terms))
+  frame <- fit$frame
+  if (nrow(seen) != frame$n[1]) stop("data does not have the rows that the tree was fitted on")
+  weights <- stats::model.weights(seen)
+  used <- rowSums(attr(fit$terms, "factors")) > 0
+  x <- lapply(seen[which(used)], function(column) {
+    if (is.matrix(column)) stop("a predictor with several columns is not supported")
+    if (is.character(column)) column <- factor(column)
+    if (is.factor(column) && !is.ordered(column)) column else as.numeric(column)
+  })
+  classes <- attr(fit, "ylevels")
+  y <- if (fit$method == "class") factor(seen[[1]]) else as.matrix(seen[[1]])[, 1]
+  target <- names(seen)[1]
+
+  unchecked <- c(
+    if (!fit$method %in% c("class", "anova")) paste0("method = ", fit$method),
+    if (any(vapply(x, function(v) anyNA(v) || any(is.infinite(v)), TRUE)))
+      "a missing predictor value (surrogates)",
+    if (any(weights == 0)) "a weight of zero",
+    if (!is.null(fit$call$cost)) "cost",
+    if (isTRUE(min(fit$cptable[, "CP"]) - fit$control$cp > 1e-9 * abs(fit$control$cp) + 1e-15))
+      "prune() after fitting"
+  )
+  if (fit$method == "class") {
+    k <- length(fit$parms$prior)
+    counts <- frame$yval2[, 1 + seq_len(k), drop = FALSE]
+    shares <- counts[1, ] / sum(counts[1, ])
+    if (any(abs(fit$parms$prior - shares) > 1e-12)) unchecked <- c(unchecked, "a prior")
+    if (any(fit$parms$loss != 1 - diag(k))) unchecked <- c(unchecked, "a loss matrix")
+  }
+
+  ids <- as.numeric(row.names(frame))
+  inner <- frame$var != "<leaf>"
+  first_split <- cumsum(c(1, inner + frame$ncompete + frame$nsurrogate))
+  node <- function(i) {
+    predict <- if (fit$method == "class") text(classes[frame$yval[i]]) else number(frame$yval[i])
+    summary <- object(
+      rows = frame$n[i], weight = number(frame$wt[i]), error = number(frame$dev[i]),
+      counts = if (fit$method == "class") object(stats::setNames(number(counts[i, ]), classes[1:k]))
+    )
+    if (!inner[i]) return(object(predict = predict, summary = summary))
+    name <- as.character(frame$var[i])
+    split <- fit$splits[first_split[i], ]
+    children <- match(2 * ids[i] + 0:1, ids) - 1
+    sides <- if (split[["ncat"]] > 1) fit$csplit[split[["index"]], seq_len(split[["ncat"]])]
+    if (is.factor(x[[name]])) {
+      left <- attr(fit, "xlevels")[[name]][sides == 1]
+      test <- object(kind = '"subset"', attribute = text(name), values = array(text(left)))
+    } else {
+      # An ordered factor is cut between its codes.
+      cut <- if (is.null(sides)) split[["index"]] else sum(sides == sides[1]) + 0.5
+      if (if (is.null(sides)) split[["ncat"]] > 0 else sides[1] != 1) children <- rev(children)
+      test <- object(kind = '"threshold"', attribute = text(name), threshold = number(cut),
+                     strict = "true")
+    }
+    object(test = test, children = array(sprintf("%d", as.integer(children))),
+           predict = predict, summary = summary)
+  }
+
+  describe <- function(name, column) {
+    if (!is.factor(column)) return(object(name = text(name), kind = '"numeric"'))
+    object(name = text(name), kind = '"categorical"', values = array(text(levels(column))))
+  }
+  criterion <- if (fit$method != "class") "squared-error" else c("gini", "entropy")[fit$parms$split]
+  rules <- object(
+    name = '"rpart"', criterion = text(criterion), max_depth = number(fit$control$maxdepth),
+    min_split = number(trunc(fit$control$minsplit)), min_leaf = number(trunc(fit$control$minbucket)),
+    dialect = object(name = '"rpart"', cp = number(fit$control$cp))
+  )
+  tree <- object(
+    format = '"treelaws-tree"', version = 1, target = describe(target, y),
+    weight = if (!is.null(weights)) '"(weights)"',
+    attributes = array(mapply(describe, names(x), x)), rules = rules,
+    unchecked = if (length(unchecked)) array(text(unchecked)),
+    nodes = array(paste0("\n", vapply(seq_along(ids), node, "")))
+  )
+
+  quoted <- function(x) sprintf('"%s"', gsub('"', '""', enc2utf8(as.character(x))))
+  columns <- c(x, if (!is.null(weights)) list("(weights)" = weights), stats::setNames(list(y), target))
+  cells <- lapply(columns, function(column) {
+    written <- if (is.factor(column)) quoted(column) else number(column)
+    ifelse(is.na(column) | is.na(written), "", written)
+  })
+  header <- paste(quoted(names(columns)), collapse = ",")
+  writeLines(c(header, do.call(paste, c(unname(cells), sep = ","))), data_file, useBytes = TRUE)
+  writeLines(tree, tree_file, useBytes = TRUE)
+  invisible(fit)
+}

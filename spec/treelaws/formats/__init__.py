@@ -1,0 +1,1 @@
+"""Tables and trees in; text, JSON, rules and pictures out."""

@@ -1,0 +1,150 @@
+"""From any source to a data set: which column is what."""
+
+import os
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from attrs import evolve, field, frozen
+
+from treelaws.audit.foreign import ForeignTree
+from treelaws.core.dataset import Attribute, Categorical, Column, Dataset, Numeric
+from treelaws.core.errors import InputError, require
+from treelaws.core.splits import Multiway, Subset, Threshold
+from treelaws.formats.arff import START, read_arff
+from treelaws.formats.columns import MISSING, Typist, doubts
+from treelaws.formats.delimited import read_delimited
+from treelaws.formats.files import read_text
+from treelaws.formats.frames import sheet_of
+from treelaws.formats.sheet import Sheet, find, named, warn
+
+
+def _names(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(map(str, names))
+
+
+@frozen(kw_only=True)
+class Reading:
+    """How to read a table. :func:`treelaws.read_table` describes each field."""
+
+    target: str | None = None
+    weight: str | None = None
+    categorical: tuple[str, ...] = field(default=(), converter=_names)
+    ignore: tuple[str, ...] = field(default=(), converter=_names)
+    missing: tuple[str, ...] = field(default=MISSING, converter=_names)
+    encoding: str = "utf-8"
+    separator: str | None = None
+    decimal: str | None = None
+    skip_lines: Collection[int] = ()
+    header: bool = True
+    drop_unlabelled: bool = False
+
+    def sheet(self, source: Any) -> Sheet:
+        require(self.decimal in (None, ".", ","), "the decimal mark is a point or a comma")
+        if isinstance(source, Sheet):
+            return source
+        if not (isinstance(source, str | os.PathLike) or hasattr(source, "readline")):
+            return sheet_of(source)
+        text, skip = read_text(source, self.encoding), set(self.skip_lines)
+        if START.match(text):
+            return read_arff(text, skip)
+        return read_delimited(text, self.separator, skip, self.header, self.categorical)
+
+    def typist(self, sheet: Sheet) -> Typist:
+        return Typist(sheet, self.missing, self.decimal)
+
+    def dataset(self, source: Any, like: ForeignTree | None = None) -> Dataset:
+        """The data set. Given a tree, columns take the names, types and roles that it gives them."""
+        sheet = self.sheet(source)
+        names, typist = sheet.columns, self.typist(sheet)
+        ignored = {named(name, names) for name in self.ignore}
+        weight = self.weight or (like and like.weight and not sheet.weights and like.weight)
+        weight = named(weight, names) if weight else None
+        usable = [name for name in names if name not in ignored and name != weight]
+        require(usable, "no column is left to be the target")
+        target = named(self.target or (like and like.target_name) or usable[-1], names)
+        require(target in usable, f"the target {target!r} cannot also be ignored, or be the weight")
+        wanted: dict[str, Attribute | None] = {name: None for name in usable if name != target}
+        kinds = {
+            named(name, names): Categorical(named(name, names), ()) for name in self.categorical
+        }
+        if like:
+            wanted = as_in_tree(like, wanted, names)
+            require(
+                target not in wanted, f"the tree tests {target!r}: name the target with --target"
+            )
+        columns = [typist.column(name, kind or kinds.get(name)) for name, kind in wanted.items()]
+        stated = like.target if like and isinstance(like.target, Numeric | Categorical) else None
+        labels = typist.column(target, stated or kinds.get(target))
+        if sheet.lines and isinstance(labels.attribute, Categorical) and not sheet.declared:
+            in_rows = self.header and target in labels.attribute.values
+            require(
+                not in_rows or self.target,
+                f"the first line ends with {target!r}, which is also a class below it: if it is data, use --no-header, and if not, --target {target}",
+            )
+        for column in () if like else (*columns, labels):
+            for doubt in doubts(column, attribute=column is not labels):
+                warn(doubt)
+        return Dataset(columns, labels, self.weights(sheet, weight, labels))
+
+    def weights(self, sheet: Sheet, name: str | None, target: Column) -> Column | None:
+        """The weights, with none for a row that has no target, if such rows are to be dropped."""
+        weights = None
+        if name or sheet.weights:
+            own = sheet if name else evolve(sheet, columns={"": sheet.weights or ()})
+            weights = self.typist(own).column(name or "", Numeric(name or ""))
+            for row in (k for k, w in enumerate(weights.cells) if w is None or w < 0):
+                raise InputError(f"{sheet.where(row)} needs a weight of zero or more")
+        if target.complete:
+            return weights
+        cells: Sequence[Any] = weights.cells if weights else [1] * len(target.cells)
+        for row in (k for k, y in enumerate(target.cells) if y is None and cells[k]):
+            if not self.drop_unlabelled:
+                raise InputError(
+                    f"{sheet.where(row)} has no value for the target {target.name!r}: {sheet.skipping(row)}, "
+                    "or --drop-unlabelled for all such rows. If its text is a class, change --na"
+                )
+        kept = (w * (y is not None) for w, y in zip(cells, target.cells, strict=True))
+        return Column(Numeric(name or ""), kept)
+
+
+def tested(tree: ForeignTree) -> dict[str, Attribute | None]:
+    """Each attribute that the tree tests, with the type that it states or that its tests imply."""
+    stated = {attribute.name: attribute for attribute in tree.attributes}
+    kinds: dict[str, Attribute | None] = {}
+    for test in (node.test for node in tree.nodes if node.test):
+        name = test.attribute
+        if kinds.get(name) is None:
+            kinds[name] = stated.get(name)
+        if kinds[name] is None and isinstance(test, Threshold | Subset | Multiway):
+            kinds[name] = Numeric(name) if isinstance(test, Threshold) else Categorical(name, ())
+    return kinds
+
+
+def as_in_tree(
+    tree: ForeignTree, available: Collection[str], names: Collection[str]
+) -> dict[str, Attribute | None]:
+    """The attributes that the tree lists, or else all that are available, with any known type."""
+    stated = {named(a.name, names): a for a in tree.attributes}
+    used = {named(name, names): kind for name, kind in tested(tree).items()}
+    if not stated:
+        return {**dict.fromkeys(available), **used}
+    if extra := [name for name in available if name not in stated and name not in used]:
+        warn(f"the tree was not grown with {', '.join(map(repr, extra))}, which is left out")
+    return {**stated, **{name: kind for name, kind in used.items() if name not in stated}}
+
+
+def query_columns(
+    sheet: Sheet, reading: Reading, tree: ForeignTree
+) -> tuple[list[Column], Column | None]:
+    """The columns that the tree tests, and its target if the sheet has one."""
+    typist, names = reading.typist(sheet), sheet.columns
+    columns = [
+        evolve(
+            column := typist.column(named(name, names), kind),
+            attribute=evolve(column.attribute, name=name),
+        )
+        for name, kind in tested(tree).items()
+    ]
+    target = named(reading.target, names) if reading.target else find(tree.target_name or "", names)
+    stated = None if isinstance(tree.target, str) else tree.target
+    return columns, typist.column(target, stated) if target else None

@@ -1,0 +1,90 @@
+"""The working at each node, as a student would set it out."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from attrs import field, frozen
+
+from treelaws.audit import words
+from treelaws.audit.splits import REASONS
+from treelaws.audit.working import Working
+from treelaws.core.exact import Score
+from treelaws.core.rules import Rules
+from treelaws.core.splits import Split
+from treelaws.core.stopping import Stop
+from treelaws.core.summary import Tally
+from treelaws.formats.pictures import preformatted
+from treelaws.formats.text import aligned, counts, visible
+
+
+@frozen
+class Explanation:
+    """The working at every node of the tree before it is pruned. Print it to read it."""
+
+    nodes: tuple[Working, ...] = field(repr=False)
+    rules: Rules
+    exact: bool = False
+
+    def __str__(self) -> str:
+        parts = ["\n".join(self._lines(number, node)) for number, node in enumerate(self.nodes)]
+        return "\n\n".join(
+            parts + ["These rules go on to prune this tree."] * bool(self.rules.pruning)
+        )
+
+    def _repr_html_(self) -> str:
+        return preformatted(str(self))
+
+    def _figure(self, x: Score) -> str:
+        value = words.near(x)
+        fixed = 0 < abs(value) < 10**9 and abs(value) >= Fraction(1, 10**4)
+        decimal = f"{float(value):.6f}" if fixed else words.rounded(value)
+        return f"{decimal} = {words.formula(x)}" if self.exact and value else decimal
+
+    def _lines(self, number: int, node: Working) -> Iterator[str]:
+        summary, measure = node.summary, self.rules.measure
+        name = measure.impurity.__name__.replace("_", " ")
+        yield visible(f"Node {number}, at {words.path(node.conditions)}")
+        impurity = f"; {name} {self._figure(measure.impurity(summary))}" if summary.weight else ""
+        yield visible(f"  {counts(summary)}{impurity}")
+        if node.splits:
+            ratio = ["split information", "gain ratio"] * measure.by_ratio
+            penalty = ["penalty"] * self.rules.numeric_penalty
+            head = ["test", f"{name} after", *penalty, "gain", *ratio, "", "branches"]
+            yield from aligned([head, *(self._row(split, node) for split in node.splits)], "  ")
+        if node.barred:
+            yield visible(f"  no admissible split: {', '.join(node.barred)}")
+        if node.validation:
+            weight, *losses = node.validation
+            classes = isinstance(summary, Tally)
+            before, after = (words.rounded(weight - x if classes else x) for x in losses)
+            of = f"/{words.rounded(weight)}" * classes
+            yield f"  validation {'accuracy' if classes else 'loss'}: {before}{of} before, {after}{of} after"
+        if isinstance(choice := node.choices[0], Stop):
+            tied = ", ".join(map(words.answer, node.answers[1:]))
+            answer = (
+                node.answers[0]
+                if isinstance(node.answers[0], str)
+                else self._figure(node.answers[0])
+            )
+            yield visible(
+                f"  stop ({choice.value}): {REASONS[choice]}. Predict {answer}"
+                + f" (tied with {tied})" * bool(tied)
+            )
+        else:
+            tie = f", the first of {len(node.choices)} that tie" * (len(node.choices) > 1)
+            yield visible(f"  split on {words.question(choice.test)}{tie}")
+
+    def _row(self, split: Split, node: Working) -> list[str]:
+        measure, parts = self.rules.measure, [part for part in split.branches if part.weight]
+        after = sum(
+            (p.weight / split.known.weight * measure.impurity(p) for p in parts), Fraction(0)
+        )
+        figures: list[Score] = [after, *[split.penalty] * self.rules.numeric_penalty, split.gain]
+        figures += [split.split_information, split.score] * measure.by_ratio
+        best = any(
+            other.branches == split.branches and other.test.attribute == split.test.attribute
+            for other in node.best
+        )
+        unknown = f" | missing {counts(split.unknown)}" if split.unknown else ""
+        branches = " | ".join(map(counts, split.branches)) + unknown
+        return [words.question(split.test), *map(self._figure, figures), "best" * best, branches]

@@ -1,0 +1,159 @@
+"""One case of the learner protocol, and the judging of an answer to it."""
+
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from attrs import evolve, field, frozen
+
+from treelaws.api.checking import check
+from treelaws.api.pruning import fitted
+from treelaws.api.trees import flat
+from treelaws.audit import words
+from treelaws.audit.findings import Finding
+from treelaws.audit.foreign import ForeignTree
+from treelaws.audit.rounding import UNITS
+from treelaws.core.dataset import Attribute, Categorical, Column, Dataset, Numeric, as_tuple
+from treelaws.core.errors import InputError, require
+from treelaws.core.exact import exact
+from treelaws.core.predict import arrivals, class_shares, predict
+from treelaws.core.rules import Rules
+from treelaws.core.summary import Tally
+from treelaws.formats.json_values import dumps, expect, loads
+from treelaws.formats.report import Report
+from treelaws.formats.rules_file import rules_from_json, rules_to_json
+from treelaws.formats.tree_file import answer_from_json, attribute_from_json, attribute_to_json
+
+ALWAYS_SENT = ("criterion", "max_depth", "min_split", "min_leaf")
+
+
+def _rows(rows: Any) -> tuple[tuple[Any, ...], ...]:
+    return tuple(map(tuple, rows))
+
+
+@frozen
+class Case:
+    """Rules and a small table, in the plain values that a learner is sent."""
+
+    rules: Rules
+    attributes: tuple[Attribute, ...] = field(converter=as_tuple)
+    X: tuple[tuple[Any, ...], ...] = field(converter=_rows)
+    y: tuple[Any, ...] = field(converter=as_tuple)
+    weights: tuple[Any, ...] = field(default=(), converter=as_tuple)
+    queries: tuple[tuple[Any, ...], ...] = field(default=(), converter=_rows)
+
+    def request(self, number: int = 1) -> dict[str, Any]:
+        """The protocol's request, as ``json.loads`` gives it."""
+        rules = rules_to_json(self.rules) | {
+            name: getattr(self.rules, name) for name in ALWAYS_SENT
+        }
+        optional = {"weights": self.weights, "queries": self.queries}
+        written = {
+            "id": number,
+            "rules": rules,
+            "attributes": list(map(attribute_to_json, self.attributes)),
+            "X": self.X,
+            "y": self.y,
+            **{name: values for name, values in optional.items() if values},
+        }
+        return _floats(loads(dumps(written)))  # type: ignore[no-any-return]
+
+    @staticmethod
+    def of(request: Any) -> "Case":
+        """The case of a request."""
+        request = _floats(expect(request, dict, "a case"))
+        attributes = list(
+            map(attribute_from_json, expect(request.get("attributes"), list, "attributes"))
+        )
+        x, y = (expect(request.get(name), list, name) for name in ("X", "y"))
+        weights, queries = (
+            expect(request.get(name, []), list, name) for name in ("weights", "queries")
+        )
+        for row in (*x, *queries):
+            require(
+                len(expect(row, list, "a row")) == len(attributes),
+                "a row needs a value for each attribute",
+            )
+        cells = (*y, *weights, *(cell for row in (*x, *queries) for cell in row))
+        require(
+            not any(isinstance(cell, list | dict) for cell in cells),
+            "a value is text, a number or null",
+        )
+        return Case(rules_from_json(request.get("rules")), attributes, x, y, weights, queries)
+
+    @property
+    def data(self) -> Dataset:
+        """The table as a data set."""
+
+        def column(attribute: Attribute, cells: Any) -> Column:
+            numeric = isinstance(attribute, Numeric)
+            return Column(
+                attribute,
+                (exact(c) if numeric and isinstance(c, int | float) else c for c in cells),
+            )
+
+        named = any(isinstance(label, str) for label in self.y)
+        target = Categorical("y", sorted(set(map(str, self.y)))) if named else Numeric("y")
+        columns = (column(a, (row[k] for row in self.X)) for k, a in enumerate(self.attributes))
+        weights = column(Numeric(""), self.weights) if self.weights else None
+        return Dataset(columns, column(target, self.y), weights)
+
+    def judge(
+        self, answer: Any, precision: str | None = None, strict: bool = False, diagnose: bool = True
+    ) -> Report:
+        """The report on a tree, or on a whole answer of the protocol."""
+        whole = (
+            isinstance(answer, Mapping)
+            and isinstance(answer.get("tree"), Mapping)
+            and "id" in answer
+        )
+        try:
+            # What the learner says of its own rules or columns does not excuse it.
+            tree = flat(answer["tree"] if whole else answer)
+            tree = evolve(tree, rules=None, attributes=(), target=None, weight=None)
+            report = check(
+                tree, self.data, self.rules, precision=precision, strict=strict, diagnose=diagnose
+            )
+            if not self.queries or report.verdict != "conforms":
+                return report
+            given = expect(answer.get("predictions") if whole else None, list, "predictions")
+            require(len(given) == len(self.queries), "there must be a prediction for each query")
+            wrong = self._predictions(tree, given, UNITS[precision or "float64"])
+            return evolve(report, findings=(*report.findings, *wrong))
+        except InputError as error:
+            return broken(f"the answer is not valid: {error}")
+
+    def _predictions(self, own: ForeignTree, given: list[Any], unit: Fraction) -> Iterator[Finding]:
+        tree, _ = fitted(own, self.data, self.rules)
+        names, listed = [attribute.name for attribute in self.attributes], ForeignTree.of(tree)
+        for query, answer in zip(self.queries, map(answer_from_json, given), strict=True):
+            row = dict(zip(names, query, strict=True))
+            right = predict(tree, row)
+            if self.rules.measure.summary is Tally:
+                chances, at_leaf = class_shares(tree, row), not listed.nodes[listed.end(row)].test
+                tied = [k for k, p in chances.items() if p >= max(chances.values()) - 64 * unit]
+                alone = len(list(arrivals(tree, row))) == 1
+                agrees = words.label(answer) in ([right] if at_leaf and alone else tied)
+            else:
+                slack = 4 * (len(self.y) + 8) * unit * max(abs(exact(y)) for y in self.y)
+                agrees = abs(words.number_of(answer) - Fraction(right)) <= slack
+            if not agrees:
+                message = (
+                    f"for the query {dumps(query)} the learner predicts otherwise than its tree"
+                )
+                chosen, best = words.answer(answer), (words.answer(right),)
+                yield Finding(0, "tree.predictions", "violation", message, chosen=chosen, best=best)
+
+
+def broken(message: str) -> Report:
+    """The report on a learner that gave no tree."""
+    return Report((Finding(0, "learner.protocol", "violation", message),))
+
+
+def _floats(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _floats(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_floats, value))
+    return float(value) if isinstance(value, Decimal) else value

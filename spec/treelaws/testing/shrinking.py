@@ -1,0 +1,89 @@
+"""Making a failing case small. A smaller one is tried by asking the learner again."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
+from typing import Any
+
+from attrs import evolve
+
+from treelaws.core.dataset import Categorical
+from treelaws.core.rules import Rules
+from treelaws.testing.case import Case
+
+
+def size(case: Case) -> tuple[int, int, int]:
+    return len(case.y), len(case.attributes), len(case.queries)
+
+
+def shrink(
+    case: Case, base: Rules, fails: Callable[[Case], bool], going: Callable[[], bool]
+) -> Case:
+    """A failing case that no single step simplifies, or the last one found while ``going``."""
+    tried = {case}
+    while True:
+        for simpler in _simpler(case, base):
+            if not going():
+                return case
+            if simpler not in tried:
+                tried.add(simpler)
+                if fails(simpler):
+                    case = simpler
+                    break
+        else:
+            return case
+
+
+def _simpler(case: Case, base: Rules) -> Iterator[Case]:
+    rows, width = range(len(case.y)), len(case.attributes)
+    for k in range(width) if width > 1 else ():
+        yield evolve(
+            case,
+            attributes=_without(case.attributes, k),
+            X=(_without(row, k) for row in case.X),
+            queries=(_without(row, k) for row in case.queries),
+        )
+    for name in ("max_depth", "min_split", "min_leaf"):
+        if (limit := getattr(case.rules, name)) != getattr(base, name):
+            lower = [limit - 1] if limit > (getattr(base, name) or 0) else []
+            for value in (getattr(base, name), *lower):
+                yield evolve(case, rules=evolve(case.rules, **{name: value}))
+    for column in zip(*case.X, strict=True):
+        # The rows of one side of a cut are a node of their own.
+        order = sorted(rows, key=lambda row: (column[row] is None, column[row] or 0))
+        for cut in sorted({len(rows) // 4, len(rows) // 2, 3 * len(rows) // 4} - {0}):
+            yield from (_rows(case, sorted(side)) for side in (order[:cut], order[cut:]))
+    for step in (8, 4, 2, 1):
+        for start in range(0, len(rows), step) if step < len(rows) else ():
+            yield _rows(case, [*rows[:start], *rows[start + step :]])
+    for query in case.queries if len(case.queries) > 1 else ():
+        yield evolve(case, queries=[query])
+    yield from _plainer(case)
+    for pair in combinations(rows, 2) if 2 < len(rows) <= 16 else ():
+        yield _rows(case, [row for row in rows if row not in pair])
+
+
+def _plainer(case: Case) -> Iterator[Case]:
+    """The same shape with plainer values: ranks for numbers, and no unused category."""
+    if case.weights:
+        yield evolve(case, weights=[1] * len(case.y))
+    for k, attribute in enumerate(case.attributes):
+        used = sorted({row[k] for row in (*case.X, *case.queries)} - {None})
+        if isinstance(attribute, Categorical):
+            attributes = list(case.attributes)
+            attributes[k] = Categorical(attribute.name, used or attribute.values[:1])
+            yield evolve(case, attributes=attributes)
+        else:
+            rank = {value: position for position, value in enumerate(used)}
+            x, queries = (
+                [(*r[:k], rank.get(r[k]), *r[k + 1 :]) for r in t] for t in (case.X, case.queries)
+            )
+            yield evolve(case, X=x, queries=queries)
+
+
+def _without(items: Sequence[Any], k: int) -> list[Any]:
+    return [*items[:k], *items[k + 1 :]]
+
+
+def _rows(case: Case, rows: Sequence[int]) -> Case:
+    x, y, weights = ([each[row] for row in rows if each] for each in (case.X, case.y, case.weights))
+    return evolve(case, X=x, y=y, weights=weights)
