@@ -20,6 +20,7 @@ from treelaws.core.errors import InputError, require
 from treelaws.core.rules import CART, Rules
 from treelaws.core.summary import Tally
 from treelaws.dialects.presets import PRESETS
+from treelaws.dialects.weka import J48
 from treelaws.dialects.weka_text import HEADER, read_weka
 from treelaws.formats.report import Report
 
@@ -46,9 +47,10 @@ def check(
     """
     require(precision in (None, *UNITS), f"precision must be one of {', '.join(UNITS)}")
     if isinstance(tree, str) and HEADER.search(tree := tree.replace("\r\n", "\n")):
-        tree = read_weka(tree, data := as_dataset(data))
+        tree = read_weka(tree, data := as_dataset(data, None, J48))
     own = flat(tree)
-    data, stated = as_dataset(data, own), as_rules(rules or own.rules or CART)
+    stated = as_rules(rules or own.rules or CART)
+    data = as_dataset(data, own, stated)
     if own.unchecked:
         stated = evolve(stated, missing="each-side")
     root = start(data, stated, validation, plain)

@@ -7,7 +7,6 @@ from typing import Any
 from attrs import evolve
 
 from treelaws.api.start import Progress, Start, as_rules, start
-from treelaws.api.tables import as_dataset
 from treelaws.api.trees import Tree
 from treelaws.audit.working import workings
 from treelaws.core import grow as core
@@ -43,7 +42,7 @@ def grow(
     :param executor: where to grow subtrees. The tree is the same.
     :param progress: called with each further share of the work that is done.
     """
-    root = start(as_dataset(data), as_rules(rules), validation, plain, ties=False)
+    root = start(data, as_rules(rules), validation, plain, ties=False)
     on_leaf = root.on_leaf(progress)
     if executor:
         return finished(_shared(root, executor, on_leaf), root)
@@ -53,7 +52,7 @@ def grow(
 
 def all_trees(data: Any, rules: Rules | str = CART, *, validation: Any = None) -> Iterator[Tree]:
     """Every right tree, one at a time. If the rules prune, each distinct result of pruning them."""
-    root = start(as_dataset(data), as_rules(rules), validation, plain=False)
+    root = start(data, as_rules(rules), validation, plain=False)
     seen: set[Node] = set()
     for node in core.all_trees(root.rows, root.rules, root.place):
         tree = finished(node, root)
@@ -71,7 +70,7 @@ def explain(
     every_candidate: bool = False,
 ) -> Explanation:
     """The working at each node, with each attribute's best split or with every candidate."""
-    root = start(as_dataset(data), as_rules(rules), validation, plain=every_candidate)
+    root = start(data, as_rules(rules), validation, plain=every_candidate)
     nodes = tuple(workings(root.rows, root.rules, root.place, every_candidate))
     return Explanation(nodes, root.rules, exact)
 

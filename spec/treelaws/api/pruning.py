@@ -112,7 +112,10 @@ def fitted(tree: AnyTree, data: Any, rules: Rules | str | None) -> tuple[Tree, S
     own = flat(tree)
     stated = as_rules(rules or own.rules or CART)
     root = start(
-        as_dataset(data, own), evolve(stated, pruning=(), pre_pruning=False), None, plain=False
+        as_dataset(data, own, stated),
+        evolve(stated, pruning=(), pre_pruning=False),
+        None,
+        plain=False,
     )
     data = root.rows.data
     if (

@@ -40,7 +40,7 @@ def as_rules(rules: Any) -> Rules:
     return rules if isinstance(rules, Rules) else rules_from_json(rules)
 
 
-def start(data: Dataset, rules: Rules, validation: Any, plain: bool, ties: bool = True) -> Start:
+def start(data: Any, rules: Rules, validation: Any, plain: bool, ties: bool = True) -> Start:
     """A validation table that no pruning method uses asks for pre-pruning."""
     validates = any(method.validates for method in rules.pruning)
     if validation is not None and not validates:
@@ -51,7 +51,7 @@ def start(data: Dataset, rules: Rules, validation: Any, plain: bool, ties: bool 
         "these rules prune against a validation table: give it with --validation",
     )
     dialect = rules.dialect if isinstance(rules.dialect, Dialect) else Dialect()
-    data = prepared(dialect.seen(data), rules)
+    data = prepared(dialect.seen(as_dataset(data, None, rules)), rules)
     rows = PlainRows(Sample.of(data), rules) if plain else screened(data, rules, ties)
     place = Place(validation=None if validation is None else held_out(validation, data, rules))
     return Start(rules, dialect.settled(rules, rows.summary), rows, place)

@@ -8,6 +8,7 @@ from attrs import evolve
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core.dataset import Attribute, Categorical, Column, Dataset
 from treelaws.core.errors import require
+from treelaws.core.rules import Rules
 from treelaws.core.tree import Tree
 from treelaws.formats.columns import MISSING
 from treelaws.formats.frames import sheet_of, vector
@@ -83,10 +84,10 @@ def from_arrays(
     return reading.dataset(evolve(sheet, columns=columns, declared=declared))
 
 
-def as_dataset(data: Any, like: ForeignTree | None = None) -> Dataset:
+def as_dataset(data: Any, like: ForeignTree | None = None, rules: Rules | None = None) -> Dataset:
     """The data set, read if need be, with the columns and types that a tree gives it."""
     if not isinstance(data, Dataset):
-        dialect = like and like.rules and like.rules.dialect
+        dialect = rules and rules.dialect
         return Reading(drop_unlabelled=getattr(dialect, "drops_unlabelled", False)).dataset(
             data, like
         )

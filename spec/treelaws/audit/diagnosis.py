@@ -34,7 +34,7 @@ def neighbours(
         "criterion": [name for name, c in CRITERIA.items() if (c.summary is Tally) == classes],
         "categories": [*CATEGORIES],
         "missing": [*MISSING[:2]] * (rules.missing != "refuse"),
-        "max_depth": [max(len(path) for _, path in tree.paths())],
+        "max_depth": [max(len(path) for _, path in tree.paths())] * bool(real),
         "min_split": [floor(min((summaries[n].rows for n in real), default=rules.min_split))],
         "min_leaf": [
             floor(min((p.rows for ps in real.values() for p in ps), default=rules.min_leaf))

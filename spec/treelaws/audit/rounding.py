@@ -100,7 +100,8 @@ class Dialect(Steps):
         """The rules with each limit that floats decide made harder (+1) or easier (-1) to pass."""
         node = rows.summary
         gain, weight = 2 * self.slack(node, (), rules), 4 * self.drift(node) * node.weight
-        count = 4 * self.drift(node) * node.rows * (rules.missing == "fractional")
+        shared = rules.missing == "fractional" and any(e.fraction < 1 for e in rows.sample.examples)
+        count = 4 * self.drift(node) * node.rows * shared
         slacks = {
             "min_gain": gain,
             "min_impurity": gain,

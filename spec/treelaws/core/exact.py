@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Context, Decimal
 from fractions import Fraction
-from functools import cached_property, total_ordering
+from functools import cached_property, lru_cache, total_ordering
 from itertools import product
 from typing import TypeAlias, TypeVar
 
@@ -97,10 +97,13 @@ class Logs:
 
     def estimate(self, digits: int) -> tuple[Fraction, Fraction]:
         """A fraction near the sum, from logarithms to so many digits, and a bound on its error."""
-        context = Context(prec=digits + 2)
-        ln2 = Fraction(context.ln(2))
-        parts = [c * Fraction(context.ln(n)) / ln2 for n, c in self.terms]
+        parts = [c * _ln(n, digits + 2) / _ln(2, digits + 2) for n, c in self.terms]
         return sum(parts, ZERO), sum(map(abs, parts), ZERO) / 10**digits
+
+
+@lru_cache(4096)
+def _ln(n: int, digits: int) -> Fraction:
+    return Fraction(Context(prec=digits).ln(n))
 
 
 @total_ordering

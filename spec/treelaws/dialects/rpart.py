@@ -12,12 +12,13 @@ from treelaws.audit.seat import Seat
 from treelaws.core.candidates import rate, subset
 from treelaws.core.dataset import Attribute, Categorical, Dataset
 from treelaws.core.exact import exact
+from treelaws.core.impurity import entropy
 from treelaws.core.place import Place
 from treelaws.core.pruning.cost_complexity import CostComplexity
 from treelaws.core.rows import PlainRows, Rows, Sample
 from treelaws.core.rules import CART, Rules
 from treelaws.core.splits import Split
-from treelaws.core.summary import Medians, Moments, Summary
+from treelaws.core.summary import Medians, Moments, Summary, Tally
 from treelaws.dialects.rpart_cp import review_cp
 
 NEGLIGIBLE = Fraction(1, 10**10)
@@ -82,7 +83,31 @@ class Rpart(Dialect):
         # Anova scales an improvement by the node's error, and classification by its weight.
         largest = node.error if isinstance(node, Moments) else 64 * rows.data.weight
         least = NEGLIGIBLE * largest / node.weight + 2 * self.slack(node, (), rules)
-        return evolve(moved, min_gain=max(moved.min_gain, least))
+        moved = evolve(moved, min_gain=max(moved.min_gain, least))
+        fractions = rows.data.weights and any(w != int(w) for w in rows.data.weights.cells)
+        if fractions and rules.measure.impurity is entropy:
+            return evolve(moved, dialect=Unlucky(self.unit, self.cp))
+        return moved
+
+
+@frozen
+class Unlucky(Rpart):
+    """rpart where rounding does its worst to the information criterion.
+
+    A class that has left a branch may keep a weight just below zero. Its logarithm is then NaN,
+    and the split is never chosen.
+    """
+
+    def candidates(self, rows: Rows, rules: Rules, among: Sequence[Attribute]) -> Iterable[Split]:
+        def safe(split: Split) -> bool:
+            subtracted = split.branches[1:] if split.gap else split.branches
+            return all(_classes(part) == _classes(split.known) for part in subtracted)
+
+        return filter(safe, super().candidates(PlainRows(rows.sample, rules), rules, among))
+
+
+def _classes(node: Summary) -> int:
+    return len(node.shares) if isinstance(node, Tally) else 0
 
 
 CLASS = evolve(CART, min_split=20, min_leaf=7, max_depth=30, zero_gain="stop", dialect=Rpart())

@@ -1,7 +1,6 @@
 """Reading a fitted scikit-learn tree or forest, by its public attributes alone."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
@@ -13,7 +12,7 @@ from treelaws.audit.findings import Finding
 from treelaws.audit.foreign import Claim, ForeignNode, ForeignTree
 from treelaws.core.dataset import Dataset
 from treelaws.core.errors import require
-from treelaws.core.exact import ONE, exact
+from treelaws.core.exact import ONE, collect, exact
 from treelaws.core.pruning.cost_complexity import CostComplexity
 from treelaws.core.rules import Rules
 from treelaws.core.splits import Presence, Test, Threshold
@@ -57,29 +56,29 @@ def row_weights(model: Any, y: Any, sample_weight: Any) -> Iterator[list[Fractio
     """For each tree, the weight of each row, or ``None`` if all are one."""
     kind, labels = getattr(model, "class_weight", None), y.tolist()
 
-    def balanced(drawn: Sequence[Any]) -> dict[Any, Fraction]:
-        counts = Counter(drawn)
-        return {k: Fraction(len(drawn), len(counts) * count) for k, count in counts.items()}
+    def balanced(weights: Sequence[Fraction]) -> dict[Any, Fraction]:
+        totals = collect(pair for pair in zip(labels, weights, strict=True) if pair[1])
+        return {k: sum(totals.values()) / (len(totals) * total) for k, total in totals.items()}
 
-    def times(weights: Any, by_class: Any) -> list[Fraction]:
-        factors = {
-            k: exact(float(v)) if not isinstance(v, Fraction) else v for k, v in by_class.items()
-        }
-        return [
-            exact(w) * factors.get(k, ONE) for w, k in zip(weights.tolist(), labels, strict=True)
-        ]
+    def times(weights: Sequence[Fraction], factors: dict[Any, Fraction]) -> list[Fraction]:
+        return [w * factors.get(k, ONE) for w, k in zip(weights, labels, strict=True)]
 
     if getattr(model, "bootstrap", False):
         for drawn in model.estimators_samples_:
-            by_class = balanced(y[drawn].tolist()) if kind == "balanced_subsample" else {}
-            yield times(np.bincount(drawn, minlength=len(y)), by_class)
+            counts = list(map(Fraction, np.bincount(drawn, minlength=len(y)).tolist()))
+            yield times(counts, balanced(counts)) if kind == "balanced_subsample" else counts
         return
-    given = np.broadcast_to(
-        1.0 if sample_weight is None else np.array(sample_weight, float), len(y)
-    )
     weights = None
     if kind is not None or sample_weight is not None:
-        weights = times(given, balanced(labels) if isinstance(kind, str) else kind or {})
+        given = np.array(1.0 if sample_weight is None else sample_weight, float)
+        weights = list(map(exact, np.broadcast_to(given, len(y)).tolist()))
+        if isinstance(kind, str):
+            # A forest balances the weights, and a single tree the numbers of rows.
+            weights = times(
+                weights, balanced([ONE] * len(y) if hasattr(model, "tree_") else weights)
+            )
+        else:
+            weights = times(weights, {k: exact(float(v)) for k, v in (kind or {}).items()})
     yield from [weights] * len(members(model))
 
 

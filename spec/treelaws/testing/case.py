@@ -103,11 +103,7 @@ class Case:
         self, answer: Any, precision: str | None = None, strict: bool = False, diagnose: bool = True
     ) -> Report:
         """The report on a tree, or on a whole answer of the protocol."""
-        whole = (
-            isinstance(answer, Mapping)
-            and isinstance(answer.get("tree"), Mapping)
-            and "id" in answer
-        )
+        whole = isinstance(answer, Mapping) and {"id", "tree"} <= set(answer)
         try:
             # What the learner says of its own rules or columns does not excuse it.
             tree = flat(answer["tree"] if whole else answer)

@@ -81,7 +81,7 @@ class Running:
             raise LearnerError(
                 f"the learner printed {line.strip()[:100]!r}, without the id {request['id']}"
             )
-        if "skip" not in answer and not isinstance(answer.get("tree"), dict):
+        if "skip" not in answer and answer.get("tree") is None:
             raise LearnerError(
                 f'the learner printed {line.strip()[:100]!r}, with no "tree" or "skip"'
             )

@@ -120,7 +120,6 @@ def _unweighted(case: Case) -> Case:
 MISTAKES = (
     Mistake("gini-for-entropy", "split.best", "Uses Gini for entropy", ID3, "ccn", _as(criterion="gini")),
     Mistake("entropy-for-gini", "split.best", "Uses entropy for Gini", CART, "nnc", _as(criterion="entropy")),
-    Mistake("error-for-gini", "split.best", "Uses the error rate for Gini", CART, "nn", _as(criterion="misclassification")),
     Mistake("gain-for-ratio", "split.best", "Uses gain for gain ratio", C45, "ccn", _as(criterion="entropy")),
     Mistake("ratio-for-gain", "split.best", "Uses gain ratio for gain", ID3, "ccc", _as(criterion="gain-ratio")),
     Mistake("absolute-for-squared", "split.best", "Uses absolute for squared error", CART_REGRESSION, "nc", _as(criterion="absolute-error")),

@@ -1,0 +1,30 @@
+// treelaws conform --numeric-only --whole-labels -- node ml_cart.js
+const { DecisionTreeClassifier } = require("ml-cart");
+
+function answer({ id, rules, attributes, X, y }) {
+  if (rules.min_leaf > 1) return { id, skip: "ml-cart has no min_leaf" };
+  const model = new DecisionTreeClassifier({
+    minNumSamples: rules.min_split - 1,
+    maxDepth: rules.max_depth ?? Infinity,
+    gainThreshold: -1, // CART makes splits of zero gain
+  });
+  model.train(X, y);
+  const nodes = [];
+  (function add(node) {
+    const own = {};
+    const number = nodes.push(own) - 1;
+    if (node.left) {
+      const attribute = attributes[node.splitColumn].name;
+      own.test = { kind: "threshold", attribute, threshold: node.splitValue, strict: true };
+      own.children = [add(node.left), add(node.right)];
+    } else {
+      own.predict = node.distribution.maxRowIndex(0)[1];
+    }
+    return number;
+  })(model.root);
+  return { id, tree: { format: "treelaws-tree", version: 1, nodes } };
+}
+
+require("readline")
+  .createInterface({ input: process.stdin })
+  .on("line", (line) => console.log(JSON.stringify(answer(JSON.parse(line)))));

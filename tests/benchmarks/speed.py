@@ -1,0 +1,177 @@
+"""Time treelaws against scikit-learn and J48, in one run: ``python -m tests.benchmarks.speed``.
+
+Name parts to run only those: targets, beside, million, jobs, path, load.
+"""
+
+import gc
+import os
+import re
+import resource
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+
+import numpy as np
+from attrs import evolve
+from sklearn.datasets import make_classification, make_regression
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import treelaws as tl
+from tests.peers.programs import WEKA, weka
+
+ROWS = 100_000
+
+
+def timed(work, times=1):
+    """The least of so many times, and the result."""
+    seconds = []
+    for _ in range(times):
+        gc.collect()
+        began = time.perf_counter()
+        result = work()
+        seconds.append(time.perf_counter() - began)
+    return min(seconds), result
+
+
+def classes(rows=ROWS, k=2):
+    informative = {"n_informative": 5} if k > 2 else {}
+    return make_classification(rows, 20, n_classes=k, random_state=0, **informative)
+
+
+def numbers():
+    return make_regression(ROWS, 20, random_state=0)
+
+
+def report(name, ours, theirs, target=None):
+    verdict = (
+        "" if target is None else f"{target}, {'met' if ours <= target * theirs else 'MISSED'}"
+    )
+    print(f"{name:44} {ours:8.2f} s {theirs:8.2f} s {ours / theirs:7.2f}  {verdict}", flush=True)
+
+
+def race(name, X, y, criterion, depth, target=None, times=2, **options):
+    kind = DecisionTreeRegressor if criterion == "squared_error" else DecisionTreeClassifier
+    theirs, model = timed(
+        lambda: kind(criterion=criterion, max_depth=depth, random_state=0).fit(X, y), times
+    )
+    rules = evolve(tl.CART, criterion=criterion.replace("_", "-"), max_depth=depth)
+    ours, tree = timed(lambda: tl.grow(tl.from_arrays(X, y), rules, **options), times)
+    report(name, ours, theirs, target)
+    return tree, model, theirs
+
+
+def targets():
+    X, y = classes()
+    race("Gini, depth 8", X, y, "gini", 8, 1.0)
+    tree, model, fit = race("Gini, full depth", X, y, "gini", None, 1.0)
+    ours, checked = timed(lambda: tl.check(tree, tl.from_arrays(X, y)), 2)
+    report("check of the full Gini tree", ours, fit, 1.5)
+    ours, other = timed(lambda: tl.check_sklearn(model, X, y), 2)
+    report("check_sklearn of scikit-learn's", ours, fit)
+    assert checked.verdict == other.verdict == "conforms"
+    race("entropy, five classes, depth 8", *classes(k=5), "entropy", 8, 0.5)
+    race("squared error, depth 10", *numbers(), "squared_error", 10, 1.0)
+    race("squared error, full depth", *numbers(), "squared_error", None, 15, times=1)
+
+
+def beside():
+    X, y = classes()
+    race("Gini, depth 8, few-valued columns", X.round(), y, "gini", 8)
+    race("Gini, full depth, few-valued columns", X.round(), y, "gini", None)
+    race("plain path, Gini, depth 8, 2,000 rows", *classes(2000), "gini", 8, times=1, plain=True)
+    if not WEKA.exists():
+        return
+    for rows in (2000, ROWS):
+        X, y = classes(rows)
+        with tempfile.TemporaryDirectory() as folder:
+            head = [
+                "@relation r",
+                *(f"@attribute x{k} numeric" for k in range(20)),
+                "@attribute y {0,1}",
+                "@data",
+            ]
+            arff = Path(folder) / "data.arff"
+            np.savetxt(
+                arff,
+                np.column_stack([X, y]),
+                ["%.17g"] * 20 + ["%d"],
+                ",",
+                header="\n".join(head),
+                comments="",
+            )
+            built = float(re.search(r"build model: ([\d.]+)", weka("J48", arff))[1])
+        if rows == ROWS:
+            report(
+                "Weka's J48 itself",
+                built,
+                timed(lambda X=X, y=y: DecisionTreeClassifier().fit(X, y))[0],
+            )
+        else:
+            ours, _ = timed(lambda X=X, y=y: tl.grow(tl.from_arrays(X, y), tl.J48))
+            report("j48, 2,000 rows, against Weka's J48", ours, built)
+
+
+def _depth_eight(rows):
+    X, y = classes(rows)
+    seconds, _ = timed(lambda: tl.grow(tl.from_arrays(X, y), evolve(tl.CART, max_depth=8)), 2)
+    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+
+
+def million():
+    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+        (small, _), (large, peak) = fresh.map(_depth_eight, (ROWS, 10 * ROWS))
+    report("a million rows against 100,000, depth 8", large, small, 14)
+    print(f"  peak memory {peak:.2f} GB, where the target is 3")
+
+
+def jobs():
+    data, small = tl.from_arrays(*numbers()), tl.from_arrays(*classes(ROWS // 5))
+    tree, shallow = tl.grow(small), evolve(tl.CART_REGRESSION, max_depth=10)
+    work = {
+        "squared error, full depth": lambda **on: tl.grow(data, tl.CART_REGRESSION, **on),
+        "squared error, depth 10": lambda **on: tl.grow(data, shallow, **on),
+        "10 folds of 20,000 rows": lambda **on: tl.choose_alpha(tree, small, **on),
+    }
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        list(pool.map(_depth_eight, (10, 10)))
+        for name, run in work.items():
+            report(
+                f"2 jobs against 1: {name}",
+                timed(lambda run=run: run(executor=pool))[0],
+                timed(run)[0],
+            )
+
+
+def path():
+    X, y = make_regression(10_000, 20, random_state=0)
+    data = tl.from_arrays(X, y)
+    tree = tl.grow(data, tl.CART_REGRESSION)
+    theirs, _ = timed(lambda: DecisionTreeRegressor().cost_complexity_pruning_path(X, y))
+    report("pruning path of 10,000 leaves", timed(lambda: tl.pruning_path(tree, data))[0], theirs)
+
+
+def load():
+    import pandas as pd
+
+    X, y = classes(10 * ROWS)
+    for name, values in {"4 decimals": X.round(4), "17 digits": X}.items():
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder) / "data.csv"
+            pd.DataFrame(values[:, :19]).assign(y=y).to_csv(file, index=False)
+            ours, theirs = (
+                timed(lambda f=f, file=file: len([f(file)]))[0]
+                for f in (tl.read_table, pd.read_csv)
+            )
+        report(f"1,000,000 × 20 CSV, {name}, against pandas", ours, theirs)
+
+
+if __name__ == "__main__":
+    print(f"{'work':44} {'treelaws':>10} {'peer':>10} {'ratio':>7}  target")
+    for part in (targets, beside, million, jobs, path, load):
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            part()

@@ -1,0 +1,257 @@
+from fractions import Fraction
+from itertools import islice, product
+
+from attrs import evolve
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import treelaws as tl
+from tests import oracle
+from tests.tables import ENTROPY, PRESETS, by, cut, problems, records, root, says, tables, tree_file
+from treelaws.audit.foreign import ForeignTree
+from treelaws.core import predict
+from treelaws.core.candidates import candidates, rate, subset
+from treelaws.core.dataset import Categorical, Column, Numeric
+from treelaws.core.decision import decide
+from treelaws.core.exact import maxima
+from treelaws.core.rows import Sample
+from treelaws.core.splits import Split, Threshold, branch
+from treelaws.core.stopping import Stop
+from treelaws.core.tree import leaves, nodes, paths
+
+MESSY = {"missing": True, "weights": True}
+ERRORS = evolve(tl.CART, criterion="misclassification")
+
+
+def shape(tree, data):
+    """The tree as its attributes, the rows that they part, and its non-empty leaves' answers."""
+    tree = ForeignTree.of(tree)
+
+    def at(number, sample):
+        node = tree.nodes[number]
+        if not node.test:
+            return frozenset(e.row for e in sample.examples), node.answer
+        parts = zip(node.children, sample.divide(node.test), strict=False)
+        return node.test.attribute, frozenset(at(c, part) for c, part in parts if part.examples)
+
+    return at(0, Sample.of(data))
+
+
+@settings(max_examples=300)
+@given(problems((*PRESETS, ERRORS, evolve(tl.C45, average_gain=True)), **MESSY))
+def test_decision(problem):
+    data, rules = problem
+    rows, _, place = start = root(data, rules)
+    choices = list(decide(*start))
+
+    def parts(test):
+        samples = (part.sample.examples for part in rows.partition(test))
+        return frozenset(frozenset((e.row, e.weight, e.fraction) for e in s) for s in samples if s)
+
+    made = {(c.test.attribute, parts(c.test)) for c in choices if isinstance(c, Split)}
+    stops = any(isinstance(choice, Stop) for choice in choices)
+    assert (stops, made) == oracle.decision(data, oracle.all_rows(data), rules, len(place.path))
+
+
+@given(problems(kinds="n", **MESSY))
+def test_sweep(problem):
+    rows, rules, _ = root(*problem)
+    for attribute in rows.data.attributes:
+        for split in candidates(rows.grouping(attribute), rules):
+            *taken, untaken = (part.examples for part in rows.sample.divide(split.test))
+            assert split.branches == tuple(map(rows.summarise, taken))
+            assert split.unknown == (rows.summarise(untaken) if untaken else None)
+            assert split.known == rows.summarise([e for part in taken for e in part])
+
+
+@given(problems(kinds="n"), st.fractions(-1, 7, max_denominator=3), st.booleans())
+def test_midpoints_suffice(problem, threshold, strict):
+    rows, rules, _ = root(*problem)
+    parts = rows.sample.divide(Threshold("x0", threshold, strict=strict))
+    tried = [rows.sample.divide(s.test) for s in candidates(rows.grouping(Numeric("x0")), rules)]
+    assert (parts in tried) == all(part.examples for part in parts[:2])
+
+
+@given(
+    problems(
+        (tl.CART, ENTROPY, ERRORS, tl.CART_REGRESSION),
+        False,
+        kinds="c",
+        most=14,
+        fewest=4,
+        weights=True,
+    )
+)
+def test_prefixes(problem):
+    data, rules = problem
+    if isinstance(data.target.attribute, Categorical):
+        data = evolve(
+            data, target=evolve(data.target, cells=[min(y, "Q") for y in data.target.cells])
+        )
+    rows, _, _ = root(data, rules)
+    grouping = rows.grouping(data.attributes[0])
+    order = [g.value for g in sorted(grouping.groups, key=lambda g: rate(g.summary, rows.summary))]
+    prefixes = [s for k in range(1, len(order)) for s in subset(grouping, order[:k], rules)]
+    few, every = (maxima(s, lambda s: s.gain) for s in (prefixes, candidates(grouping, rules)))
+    assert [s.gain for s in few[:1]] == [s.gain for s in every[:1]]
+    if every and every[0].gain > 0 and rules is not ERRORS:
+        assert {frozenset(s.branches) for s in few} == {frozenset(s.branches) for s in every}
+
+
+@given(problems(**MESSY), st.randoms())
+def test_row_order(problem, random):
+    data, rules = problem
+    assert tl.grow(data.take(random.sample(data.rows, len(data.rows))), rules) == tl.grow(
+        data, rules
+    )
+
+
+@given(problems(limits=False, missing=True), st.data())
+def test_weights_repeat(problem, more):
+    data, rules = problem[0], evolve(problem[1], min_split=0, min_leaf=0)
+    times = [1, *(more.draw(st.integers(0, 3)) for _ in data.rows[1:])]
+    weighted = tl.grow(evolve(data, weights=Column(Numeric("w"), times)), rules)
+    repeated = tl.grow(data.take(row for row in data.rows for _ in range(times[row])), rules)
+    one, other = (
+        [(n.test, n.answer, n.summary.weight, n.summary.error) for n in ForeignTree.of(tree).nodes]
+        for tree in (weighted, repeated)
+    )
+    assert one == other
+
+
+@given(problems(kinds="n", **MESSY), st.lists(st.fractions(), min_size=7, max_size=7, unique=True))
+def test_increasing_map(problem, image):
+    data, rules = problem
+    first, *rest = data.columns
+    mapped = evolve(first, cells=[None if x is None else sorted(image)[x] for x in first.cells])
+    other = evolve(data, columns=[mapped, *rest])
+    assert shape(tl.grow(other, rules), other) == shape(tl.grow(data, rules), data)
+
+
+@given(problems(**MESSY))
+def test_termination(problem):
+    data, rules = problem
+    tree = tl.grow(data, evolve(rules, min_split=0, min_leaf=0))
+    values = sum(len(set(column.cells)) - 1 for column in data.columns)
+    assert max(len(path) for path, _ in paths(tree.root)) <= values
+
+
+@given(problems(weights=True))
+def test_leaves_partition(problem):
+    data, rules = problem
+    ends = [(p, n) for p, n in paths(tl.grow(data, rules).root) if isinstance(n, tl.Leaf)]
+    reached = [
+        [
+            k
+            for k, row in enumerate(records(data))
+            if all(branch(t, row[t.attribute]) == b for t, b in path)
+        ]
+        for path, _ in ends
+    ]
+    assert sorted(k for rows in reached for k in rows) == list(data.rows)
+    assert [leaf.summary.rows for _, leaf in ends] == list(map(len, reached))
+
+
+@given(problems(limits=False, weights=True))
+def test_consistent_fit(problem):
+    data, rules = problem
+    first = {tuple(row.values()): k for k, row in enumerate(records(data))}
+    data = data.take(first.values())
+    assert tl.predict(tl.grow(data, rules), data) == list(data.target.cells)
+
+
+@given(
+    problems(),
+    st.lists(st.tuples(st.integers(-1, 7), st.sampled_from("abcdz")), min_size=3, max_size=3),
+)
+def test_rules_agree(problem, values):
+    data, rules = problem
+    tree = tl.grow(data, rules)
+    query = {
+        a.name: pair[isinstance(a, Categorical)]
+        for a, pair in zip(data.attributes, values, strict=False)
+    }
+    for row in [query, *records(data)]:
+        rule = next(rule for rule in predict.if_then_rules(tree.root) if rule.covers(row))
+        assert rule.answer == predict.predict(tree, row)
+
+
+@given(problems((tl.C45, tl.CART, evolve(tl.CART_REGRESSION, missing="fractional")), **MESSY))
+def test_weight_conserved(problem):
+    tree = tl.grow(*problem)
+    assert sum(leaf.summary.weight for leaf in leaves(tree.root)) == problem[0].weight
+    for node in (node for node in nodes(tree.root) if isinstance(node, tl.Branch)):
+        assert sum(child.summary.rows for child in node.children) == node.summary.rows
+
+
+@given(
+    problems((tl.C45, tl.CART, tl.ID3), **MESSY), st.lists(st.booleans(), min_size=3, max_size=3)
+)
+def test_shares_sum(problem, blank):
+    tree = tl.grow(*problem)
+    for row in records(problem[0]):
+        row = {
+            name: None if b else cell for (name, cell), b in zip(row.items(), blank, strict=False)
+        }
+        shares = predict.class_shares(tree, row)
+        assert sum(shares.values()) == 1
+        assert shares[predict.predict(tree, row)] == max(shares.values())
+
+
+@given(problems(**MESSY))
+def test_all_trees_conform(problem):
+    data, rules = problem
+    trees = list(islice(tl.all_trees(data, rules), 8))
+    assert trees[0] == tl.grow(data, rules)
+    assert len(set(trees)) == len(trees)
+    for tree in trees:
+        assert {f.grade for f in tl.check(tree, data, precision="exact").findings} <= {"tie"}
+
+
+def every_tree(data, rows):
+    """Every tree on these rows, right or wrong, whose tests part them: as (node, subtrees)."""
+    yield from ((says(answer), ()) for answer in "PQ")
+    for column in data.columns:
+        ways = set()
+        for categories in ("subset", "multiway"):
+            found = oracle.partitions(column, rows, evolve(tl.CART, categories=categories))
+            ways |= {tuple(sorted(tuple(p) for p in parts)) for parts, _ in found}
+        for way in sorted(ways):
+            way = sorted(way, key=lambda part: min(column.cells[k] for k, _, _ in part))
+            values = [sorted({column.cells[k] for k, _, _ in part}) for part in way]
+            if isinstance(column.attribute, Numeric):
+                node = cut(Fraction(values[0][-1]), attribute=column.name)
+            elif len(way) == 2:
+                node = by("subset", values[0], attribute=column.name)
+            else:
+                node = by("multiway", [v for (v,) in values], attribute=column.name)
+            yield from (
+                (node, below) for below in product(*(list(every_tree(data, list(p))) for p in way))
+            )
+
+
+def listed(tree, first=0):
+    node, below = tree
+    flat = [node | {"children": []}]
+    for subtree in below:
+        flat[0]["children"].append(first + len(flat))
+        flat += listed(subtree, first + len(flat))
+    return flat
+
+
+@settings(max_examples=20)
+@given(st.data())
+def test_only_all_trees_conform(more):
+    _, rules = more.draw(problems((tl.CART, tl.ID3, tl.C45), most=1))
+    data = more.draw(tables(rules, fewest=3, most=4, widths=(1, 2)))
+    data = evolve(
+        data, target=Column(Categorical("y", "PQ"), [min(y, "Q") for y in data.target.cells])
+    )
+    conforming = set()
+    for nested in every_tree(data, oracle.all_rows(data)):
+        report = tl.check(
+            tree_file(*listed(nested)), data, rules, precision="exact", diagnose=False, plain=True
+        )
+        if {f.grade for f in report.findings} <= {"tie"}:
+            conforming.add(shape(report.tree, data))
+    assert conforming == {shape(tree, data) for tree in tl.all_trees(data, rules)}

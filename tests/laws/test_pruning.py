@@ -1,0 +1,160 @@
+from fractions import Fraction
+from itertools import islice, pairwise, product
+from statistics import NormalDist
+
+from attrs import evolve
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import treelaws as tl
+from tests.tables import problems, records
+from treelaws.core.exact import total
+from treelaws.core.predict import predict
+from treelaws.core.pruning.error_based import normal_deviate, pessimistic_errors
+from treelaws.core.rows import Sample
+from treelaws.core.tree import leaves
+
+PROBLEMS = problems(most=9, fewest=3, missing=True, weights=True)
+ALPHA = st.sampled_from([Fraction(a) for a in (0, "1/20", "1/9", "1/8", "1/6", "1/4", "1/2", 2)])
+RISK = st.sampled_from(["error", "impurity"])
+
+
+@st.composite
+def prunable(draw, raising=False, **options):
+    """A table, its tree, a method, and validation rows if the method needs them."""
+    data, rules = draw(
+        problems(**{"most": 14, "fewest": 4, "missing": True, "weights": True} | options)
+    )
+    methods = [tl.CostComplexity(draw(ALPHA), draw(RISK)), tl.ReducedError(), tl.Collapse()]
+    if "error" not in rules.criterion:
+        methods.append(tl.ErrorBased(raising=raising))
+    method, validation = draw(st.sampled_from(methods)), None
+    if method.validates:
+        cut = len(data.rows) * 2 // 3
+        data, validation = data.take(data.rows[:cut]), data.take(data.rows[cut:])
+    return data, tl.grow(data, rules), method, validation
+
+
+def subtrees(node):
+    if isinstance(node, tl.Leaf):
+        return [node]
+    kept = [evolve(node, children=below) for below in product(*map(subtrees, node.children))]
+    return [tl.Leaf(node.summary, node.summary.answers[0], None), *kept]
+
+
+def within(small, large):
+    if isinstance(small, tl.Leaf):
+        return small.summary == large.summary
+    same = isinstance(large, tl.Branch) and (small.test, small.summary) == (
+        large.test,
+        large.summary,
+    )
+    return same and all(map(within, small.children, large.children))
+
+
+def risk(node, kind, tree):
+    parts = [leaf.summary for leaf in leaves(node) if leaf.summary.weight]
+    each = (
+        p.error if kind == "error" else p.weight * tree.rules.measure.impurity(p) for p in parts
+    )
+    return total(each) / tree.root.summary.weight
+
+
+def at(tree, data, alpha, kind):
+    return tl.prune(tree, data, tl.CostComplexity(alpha, kind))
+
+
+@given(prunable())
+def test_pruned_subtree(drawn):
+    data, tree, method, validation = drawn
+    assert within(tl.prune(tree, data, method, validation=validation).root, tree.root)
+
+
+@given(prunable(raising=True))
+def test_idempotent(drawn):
+    data, tree, method, validation = drawn
+    once = tl.prune(tree, data, method, validation=validation)
+    assert tl.prune(once, data, method, validation=validation).root == once.root
+
+
+@given(prunable(raising=True))
+def test_pruned_trees_conform(drawn):
+    data, tree, method, validation = drawn
+    for full in islice(tl.all_trees(data, tree.rules), 0, 12, 4):
+        pruned = tl.prune(full, data, method, validation=validation)
+        verdict = tl.check(pruned, data, validation=validation, precision="exact").verdict
+        assert verdict == "conforms" or (verdict == "undecided" and full != tree)
+
+
+@given(PROBLEMS, ALPHA, RISK)
+def test_smallest_minimiser(problem, alpha, kind):
+    tree = tl.grow(*problem)
+    costs = [(risk(t, kind, tree) + alpha * len(leaves(t)), t) for t in subtrees(tree.root)]
+    least, pruned = min(cost for cost, _ in costs), at(tree, problem[0], alpha, kind).root
+    assert risk(pruned, kind, tree) + alpha * len(leaves(pruned)) == least
+    assert all(within(pruned, other) for cost, other in costs if cost == least)
+
+
+@given(PROBLEMS, ALPHA, ALPHA, RISK)
+def test_nested(problem, a, b, kind):
+    tree = tl.grow(*problem)
+    large, small = (at(tree, problem[0], alpha, kind).root for alpha in sorted([a, b]))
+    assert within(small, large)
+    assert len(leaves(small)) <= len(leaves(large))
+    assert risk(small, kind, tree) >= risk(large, kind, tree)
+
+
+@given(PROBLEMS, ALPHA, ALPHA, RISK)
+def test_composition(problem, a, b, kind):
+    data, tree = problem[0], tl.grow(*problem)
+    assert at(at(tree, data, a, kind), data, b, kind).root == at(tree, data, max(a, b), kind).root
+
+
+@given(problems(most=18, fewest=3, missing=True, weights=True), RISK)
+def test_path_agrees(problem, kind):
+    data, tree = problem[0], tl.grow(*problem)
+    path = list(tl.pruning_path(tree, data, kind))
+    assert (path[0].alpha, path[-1].leaves) == (0, 1)
+    assert all(a.alpha < b.alpha and a.leaves > b.leaves for a, b in pairwise(path))
+    for step, end in zip(path, [*(s.alpha for s in path[1:]), path[-1].alpha + 1], strict=True):
+        for alpha in (step.alpha, (step.alpha + 999 * end) / 1000):
+            pruned = at(tree, data, alpha, kind).root
+            assert (len(leaves(pruned)), risk(pruned, kind, tree)) == (step.leaves, step.risk)
+
+
+@settings(max_examples=150)
+@given(problems(most=14, fewest=6, weights=True))
+def test_reduced_error(problem):
+    whole, rules = problem
+    data, validation = whole.take(whole.rows[::2]), whole.take(whole.rows[1::2])
+    tree, pairs = (
+        tl.grow(data, rules),
+        list(zip(records(validation), Sample.of(validation).examples, strict=True)),
+    )
+
+    def error(node):
+        return sum(
+            e.weight * node.summary.loss(predict(evolve(tree, root=node), row), e.target)
+            for row, e in pairs
+        )
+
+    errors = [(error(node), node) for node in subtrees(tree.root)]
+    pruned = tl.prune(tree, data, tl.ReducedError(), validation=validation).root
+    assert error(pruned) == min(e for e, _ in errors)
+    assert all(within(pruned, other) for e, other in errors if e == error(pruned))
+
+
+@given(
+    st.fractions(Fraction(1, 10), 60, max_denominator=10),
+    st.fractions(0, 1, max_denominator=20),
+    st.sampled_from([Fraction(1, k) for k in (3, 4, 10, 1000)]),
+)
+def test_pessimistic_bound(n, share, confidence):
+    e, z = n * share, normal_deviate(confidence)
+    bound, digits = pessimistic_errors(n, e, confidence), Fraction(1, 10**50)
+    assert abs(NormalDist().cdf(-z) - confidence) < 1e-15
+    assert e <= bound <= max(n, 1)
+    if e >= 1 and e + Fraction(1, 2) < n:
+        assert abs((bound - e - Fraction(1, 2)) ** 2 - z * z * bound * (1 - bound / n)) < digits
+    if e == 0 and n.denominator == 1:
+        assert abs((1 - bound / n) ** n - confidence) < digits

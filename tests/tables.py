@@ -1,0 +1,102 @@
+"""Small tables: typed out, or drawn by Hypothesis."""
+
+from attrs import evolve
+from hypothesis import strategies as st
+
+import treelaws as tl
+from treelaws.core.dataset import Categorical, Column, Dataset, Numeric
+from treelaws.core.place import Place
+from treelaws.core.rows import PlainRows, Sample, prepared
+from treelaws.core.summary import Tally
+from treelaws.testing import mistakes
+
+ENTROPY = evolve(tl.CART, criterion="entropy")
+ABSOLUTE = evolve(tl.CART, criterion="absolute-error")
+PRESETS = (tl.CART, tl.ID3, tl.C45, tl.CART_REGRESSION, ABSOLUTE)
+
+
+def table(rows, weights=()):
+    """A data set from rows such as ``1,a:P 2,?:Q``."""
+    return mistakes.table(tl.CART, rows, weights).data
+
+
+def example(name="jeeves"):
+    return tl.read_table(f"example:{name}")
+
+
+def root(data, rules):
+    """The arguments that ``core`` takes at the root."""
+    return PlainRows(Sample.of(prepared(data, rules)), rules), rules, Place()
+
+
+def records(data):
+    rows = range(len(data.target.cells))
+    return [{name: cells[row] for name, cells in data.cells.items()} for row in rows]
+
+
+def tree_file(*nodes, **more):
+    return {"format": "treelaws-tree", "version": 1, "nodes": list(nodes), **more}
+
+
+def cut(threshold, *children, attribute="x0", **more):
+    test = {"kind": "threshold", "attribute": attribute, "threshold": threshold}
+    return {"test": test, "children": list(children), **more}
+
+
+def by(kind, values, *children, attribute="x0", **more):
+    test = {"kind": kind, "attribute": attribute, "values": list(values)}
+    return {"test": test, "children": list(children), **more}
+
+
+def says(answer, **more):
+    return {"predict": answer, **more}
+
+
+def faults(report):
+    """Each finding that is more than a tie, as (node, rule, grade)."""
+    return [(f.node, f.rule, f.grade) for f in report.findings if f.grade != "tie"]
+
+
+@st.composite
+def tables(
+    draw, rules, most=9, widths=(1, 2, 3), missing=False, weights=False, kinds="nc", fewest=1
+):
+    size = draw(st.integers(fewest, most))
+
+    def cells(pool):
+        return draw(st.lists(st.sampled_from(pool), min_size=size, max_size=size))
+
+    gaps = [None] * (missing and rules.missing != "refuse" and draw(st.booleans()))
+    columns = [
+        Column(Numeric(f"x{k}"), cells([0, 1, 2, 5, 6, *gaps]))
+        if draw(st.sampled_from(kinds)) == "n"
+        else Column(Categorical(f"x{k}", "bacd"), cells([*"abcd", *gaps]))
+        for k in range(draw(st.sampled_from(widths)))
+    ]
+    classes = draw(st.sampled_from(["QP", "QPR"]))
+    target = Column(Categorical("y", classes), cells(classes))
+    if rules.measure.summary is not Tally:
+        target = Column(Numeric("y"), cells([0, 1, 2, 3, 9]))
+    weighted = weights and draw(st.booleans())
+    return Dataset(
+        columns, target, Column(Numeric("w"), cells([1.0, 2.0, 0.5])) if weighted else None
+    )
+
+
+@st.composite
+def problems(draw, presets=PRESETS, limits=True, **options):
+    """A table, and rules that suit it."""
+    rules = draw(st.sampled_from(presets))
+    changes = {
+        "categories": ["subset", "multiway", "one-vs-rest"],
+        "max_depth": [0, 1, 2],
+        "min_split": [3, 4],
+        "min_leaf": [2, 3],
+        "min_leaf_weight": [1.5, 2],
+        "min_gain": [0.125, 0.5],
+        "min_impurity": [0.375, 0.5],
+        "zero_gain": ["stop"],
+    }
+    for name in draw(st.sets(st.sampled_from(sorted(changes)), max_size=2)) if limits else ():
+        rules = evolve(rules, **{name: draw(st.sampled_from(changes[name]))})
+    return draw(tables(rules, **options)), rules
