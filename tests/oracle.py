@@ -1,4 +1,6 @@
-"""The definitions again, by brute force and apart from ``core``. A row is (number, weight, fraction)."""
+"""The definitions again, by brute force and apart from ``core``.
+
+A row is (number, weight, fraction)."""
 
 from decimal import Context
 from fractions import Fraction

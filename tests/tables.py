@@ -8,7 +8,7 @@ from treelaws.core.dataset import Categorical, Column, Dataset, Numeric
 from treelaws.core.place import Place
 from treelaws.core.rows import PlainRows, Sample, prepared
 from treelaws.core.summary import Tally
-from treelaws.testing import mistakes
+from treelaws.testing import known
 
 ENTROPY = evolve(tl.CART, criterion="entropy")
 ABSOLUTE = evolve(tl.CART, criterion="absolute-error")
@@ -17,7 +17,7 @@ PRESETS = (tl.CART, tl.ID3, tl.C45, tl.CART_REGRESSION, ABSOLUTE)
 
 def table(rows, weights=()):
     """A data set from rows such as ``1,a:P 2,?:Q``."""
-    return mistakes.table(tl.CART, rows, weights).data
+    return known.table(tl.CART, rows, weights).data
 
 
 def example(name="jeeves"):

@@ -20,17 +20,21 @@ needs_weka = pytest.mark.skipif(
 needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with rpart")
 
 
+def java(*words):
+    command = ["java", "-XX:TieredStopAtLevel=1", "-Dfile.encoding=UTF-8", "-cp", WEKA, *words]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+
+
 def weka(learner, arff, *flags):
-    command = ["java", "-XX:TieredStopAtLevel=1", "-Dfile.encoding=UTF-8", "-cp", WEKA]
-    command += [f"weka.classifiers.trees.{learner}", "-t", arff, "-no-cv", *flags]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return java(f"weka.classifiers.trees.{learner}", "-t", arff, "-no-cv", *flags)
 
 
 def run_r(script, folder):
     """Run the script, in which ``save(fit, data, name)`` exports a fit. Give each back, read."""
     exporter = files("treelaws.dialects") / "rpart.R"
     head = f"""library(rpart); source("{exporter}")
-    save <- function(fit, data, name) write_treelaws(fit, data, paste0(name, ".json"), paste0(name, ".csv"))
+    save <- function(fit, data, name)
+      write_treelaws(fit, data, paste0(name, ".json"), paste0(name, ".csv"))
     """
     (folder / "script.R").write_text(head + script)
     done = subprocess.run(["Rscript", "script.R"], cwd=folder, capture_output=True, text=True)

@@ -30,7 +30,7 @@ def python(code):
         ("print(json.dumps({'id': -1}))", "without the id"),
         ("print(json.dumps({'id': json.loads(input())['id']}))", 'no "tree" or "skip"'),
         (
-            "for l in sys.stdin: print(json.dumps({'id': json.loads(l)['id'], 'tree': {'nodes': []}}), flush=True)",
+            "while True: print(json.dumps(json.loads(input()) | {'tree': {'nodes': []}}))",
             "not valid",
         ),
         ("os.close(1); time.sleep(60)", "closed its output"),

@@ -11,7 +11,7 @@ from treelaws.audit.findings import RULES
 from treelaws.testing import Case
 from treelaws.testing.vectors import vector_files
 
-DIGEST = "0"
+DIGEST = "14cb6abca9bf7a83ff9da245167812563c6be17dd88b7f69a9473d3f022f5d3d"
 
 
 @pytest.fixture(scope="module")
@@ -86,9 +86,14 @@ def agrees(own, right, given):
 
 def failures(learner, texts):
     for vector in of_kind(texts, "trees"):
+        if (
+            type(learner) in gallery.WRONG.values()
+            and vector["input"]["rules"]["name"] != learner.rules
+        ):
+            continue
         try:
             tree = learner({"id": 1, **vector["input"]}).get("tree")
-        except (RecursionError, ZeroDivisionError):
+        except RecursionError:
             yield vector["id"]
             continue
         if tree and not any(

@@ -1,1 +1,1 @@
-"""The functions that :mod:`treelaws` offers. They join tables, the screen, ``core`` and the audit."""
+"""The public functions, which join tables, the screen, ``core`` and the audit."""

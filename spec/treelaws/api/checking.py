@@ -10,11 +10,10 @@ from treelaws.api.start import Progress, Start, as_rules, start
 from treelaws.api.tables import as_dataset
 from treelaws.api.trees import AnyTree, flat
 from treelaws.audit.diagnosis import neighbours
-from treelaws.audit.findings import verdict
 from treelaws.audit.foreign import ForeignTree, respelt
 from treelaws.audit.rounding import UNITS, Dialect
 from treelaws.audit.seat import Seat
-from treelaws.audit.walk import STRUCTURE, Audited, HaltError, audit
+from treelaws.audit.walk import STRUCTURE, Audited, audit, conforms
 from treelaws.core.dataset import Dataset
 from treelaws.core.errors import InputError, require
 from treelaws.core.rules import CART, Rules
@@ -42,7 +41,7 @@ def check(
     :param tree: a tree, a nested dict, or the text that Weka's J48 or Id3 prints.
     :param rules: by default those that the tree records or its format implies, else ``CART``.
     :param strict: whether a difference of rounding is a violation.
-    :param precision: the learner's numbers: ``"float64"`` (the default), ``"float32"`` or ``"exact"``.
+    :param precision: the learner's numbers: ``float64`` (the default), ``float32`` or ``exact``.
     :param diagnose: whether to try neighbouring rules on a tree that fails.
     """
     require(precision in (None, *UNITS), f"precision must be one of {', '.join(UNITS)}")
@@ -82,16 +81,15 @@ def _diagnosis(
 ) -> Iterator[str]:
     """Single changes of the rules under which the tree conforms, or failing that other presets."""
 
-    def conforms(rules: Rules) -> bool:
-        with suppress(HaltError, InputError):
-            other = start(data, rules, validation, plain=False)
-            return verdict(audit(_seat(tree, other, precision), hasty=True).findings) == "conforms"
+    def holds(rules: Rules) -> bool:
+        with suppress(InputError):
+            return conforms(_seat(tree, start(data, rules, validation, plain=False), precision))
         return False
 
     # Stop cases name the rules that the tree claims, and so are no evidence of others.
     tree = evolve(tree, nodes=(evolve(node, stop=None) for node in tree.nodes))
     rules = root.stated
-    found = [words for words, other in neighbours(tree, rules, done.summaries) if conforms(other)]
+    found = [words for words, other in neighbours(tree, rules, done.summaries) if holds(other)]
     yield from found
     for name in (
         ()
@@ -100,4 +98,4 @@ def _diagnosis(
     ):
         other = PRESETS[name]
         if other != rules and (other.measure.summary is Tally) == (rules.measure.summary is Tally):
-            yield from [f"--rules {name}"] * conforms(other)
+            yield from [f"--rules {name}"] * holds(other)

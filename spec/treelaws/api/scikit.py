@@ -28,7 +28,7 @@ def check_sklearn(
 ) -> Report:
     """Check a fitted decision tree or random forest, given what was passed to its ``fit``.
 
-    The rules are read from the model. A forest's trees are checked on the executor, if one is given.
+    The rules are read from the model. A forest's trees are checked on the executor, if any.
     """
     if options := scikit_model.unmodelled(model, sample_weight):
         unchecked = (

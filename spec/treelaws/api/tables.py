@@ -66,7 +66,7 @@ def read_table(
 def from_arrays(
     X: Any, y: Any, weights: Any = None, *, categorical: str | Iterable[str] = ()
 ) -> Dataset:
-    """A data set whose target is ``y``, and whose attributes are x0, x1, ... unless X names them."""
+    """A data set with the target ``y``. Its attributes are x0, x1, ... unless X names them."""
     sheet = sheet_of(X)
     target, weight = (
         name + "_" * max(map(len, sheet.columns)) * (name in sheet.columns)

@@ -21,6 +21,7 @@ RULES: Mapping[str, str] = MappingProxyType(
         "split.size": "Every branch is as large as the rules ask.",
         "split.order": "A test follows the dictated order.",
         "split.needless": "A test parts rows that need parting.",
+        "split.children": "Each subtree hangs from the branch that takes its rows.",
         "rows.lost": "Some branch takes each row.",
         "stop.early": "A node is a leaf only where a stop case holds.",
         "stop.late": "A node is a leaf wherever a stop case holds.",

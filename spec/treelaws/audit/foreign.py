@@ -137,7 +137,7 @@ def _fault(node: ForeignNode) -> str | None:
 def respelt(
     tree: ForeignTree, attributes: Sequence[Attribute], target: Attribute | None = None
 ) -> ForeignTree:
-    """The tree with its categories, and any target's classes or numbers, spelt as these have them."""
+    """The tree with its categories and answers spelt as these attributes spell them."""
     kinds = {attribute.name: attribute for attribute in attributes}
     known: Mapping[str, Mapping[str, str]] = {
         a.name: {words.spelling(v): v for v in a.values} | {v: v for v in a.values}

@@ -6,7 +6,7 @@ from itertools import chain, repeat
 from attrs import evolve
 
 from treelaws.audit import words
-from treelaws.audit.choices import choices, distinct
+from treelaws.audit.choices import choices
 from treelaws.audit.findings import Finding
 from treelaws.audit.pruned import budget
 from treelaws.audit.seat import Seat
@@ -22,8 +22,8 @@ from treelaws.core.tree import Branch, Leaf, Node
 
 
 def replays(root: Seat) -> Iterator[Node]:
-    """Each right tree, pruned. Ties that the judged tree takes come early. The budget may end it."""
-    rules, tested = root.rules, {(node.test.attribute) for node in root.tree.nodes if node.test}
+    """Each right tree, pruned, until the budget ends. The judged tree's ties come early."""
+    rules, tested = root.rules, {node.test.attribute for node in root.tree.nodes if node.test}
     spend, turns = budget(), list[list[int]]()
 
     def follow(
@@ -38,9 +38,8 @@ def replays(root: Seat) -> Iterator[Node]:
             same = own and own.test and pairing(own.test, choice.test, rows) is not None
             return not same, choice.test.attribute not in tested
 
+        # Once raised, two tests that part these rows alike may part others differently: try both.
         right = sorted(choices(rows, rules, place), key=unlike)
-        # Once raised, two tests that part these rows alike may part others differently.
-        right = distinct(right, rows, place) if isinstance(right[0], Stop) else right
         turns.append([taken := next(script), len(right)])
         if isinstance(choice := right[taken], Stop):
             return leaf(rows.summary, choice, place)
@@ -83,7 +82,7 @@ def pairing(own: Test, other: Test, rows: Rows) -> dict[int, int] | None:
 def against_replay(
     seat: Seat, test: Test | None, model: Node
 ) -> tuple[list[Finding], Sequence[Node | None]]:
-    """How the node differs from the replayed one, and the replayed node for each of its children."""
+    """How the node differs from the replayed one, and the replayed node for each child."""
     unknown = [None] * len(seat.node.children)
     chosen = words.question(test) if test else "a leaf"
     if isinstance(model, Leaf):

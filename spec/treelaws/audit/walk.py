@@ -8,12 +8,13 @@ from attrs import evolve, frozen
 from treelaws.audit import words
 from treelaws.audit.choices import choices
 from treelaws.audit.claims import judge_claims
-from treelaws.audit.findings import GRADES, Finding
+from treelaws.audit.findings import GRADES, Finding, verdict
 from treelaws.audit.leaves import early_stop, judge_answer, judge_case
 from treelaws.audit.pruned import BUDGET, OverBudgetError, cuts_only, judge_cut, judge_kept
 from treelaws.audit.replay import against_replay, replays
 from treelaws.audit.seat import Seat
 from treelaws.audit.splits import judge_split
+from treelaws.audit.swaps import suspected_swaps
 from treelaws.core.decision import decide
 from treelaws.core.exact import ZERO, exact
 from treelaws.core.grow import Site, descend
@@ -50,7 +51,27 @@ def audit(root: Seat, hasty: bool = False, on_leaf: OnLeaf | None = None) -> Aud
     else:
         done = _walk(root, None, hasty, on_leaf)
     reviewed = root.dialect.review(done.findings, root, done.summaries)
-    return Audited(tuple(sorted(reviewed, key=lambda finding: finding.node)), done.summaries)
+    # A fault below makes the subtrees above it look not worth keeping.
+    faulty = {f.node for f in reviewed if f.grade == "violation" and f.rule != "prune.kept"}
+    swap = _swap(root, faulty) if faulty and not hasty else []
+    return Audited(tuple(sorted([*swap, *reviewed], key=lambda f: f.node)), done.summaries)
+
+
+def conforms(root: Seat) -> bool:
+    """Whether the tree conforms. The audit ends at the first violation."""
+    try:
+        return verdict(audit(root, hasty=True).findings) == "conforms"
+    except HaltError:
+        return False
+
+
+def _swap(root: Seat, faulty: set[int]) -> list[Finding]:
+    for number, mended in suspected_swaps(root.tree, faulty):
+        if conforms(evolve(root, tree=mended)):
+            path = next(path for n, path in mended.paths() if n == number)
+            message = "with two of its children exchanged, the tree conforms"
+            return [Finding(number, "split.children", "violation", message, path)]
+    return []
 
 
 def _by_replay(root: Seat) -> Audited:
@@ -166,10 +187,12 @@ def _readings(
     if not (seat.tree.blur and isinstance(test, Threshold)):
         return [test]
     reach = seat.tree.blur + 4 * seat.dialect.unit * abs(test.threshold)
+    moved = seat.rules.thresholds == "training"
     gaps: list[tuple[Fraction, Fraction]] = [
-        (exact(split.gap[0]), exact(split.gap[1]))
+        (split.test.threshold,) * 2 if moved else (exact(split.gap[0]), exact(split.gap[1]))
         for split in right
-        if isinstance(split, Split) and split.gap and split.test.attribute == test.attribute
+        if isinstance(split, Split) and isinstance(split.test, Threshold)
+        if split.gap and split.test.attribute == test.attribute
     ]
     if isinstance(model, Branch) and isinstance(own := model.test, Threshold):
         gaps += [(own.threshold, own.threshold)] * (own.attribute == test.attribute)

@@ -34,7 +34,7 @@ class Working:
 
 
 def workings(rows: Rows, rules: Rules, place: Place, every: bool) -> Iterator[Working]:
-    """The working at each node of ``grow``'s tree, with every candidate or each attribute's best."""
+    """The working at each node that is grown, with all candidates or each attribute's best."""
     steps, pending = rules.dialect or TEXTBOOK, [(rows, place)]
     while pending:
         rows, place = pending.pop()

@@ -14,6 +14,7 @@ import click
 from treelaws.api.start import Progress
 from treelaws.core.errors import InputError, PrecisionError
 from treelaws.formats.files import replace_file
+from treelaws.formats.sheet import TableWarning
 from treelaws.formats.text import visible
 
 STATUS = {"conforms": 0, "violates": 1, "undecided": 3}
@@ -26,6 +27,7 @@ class Program(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with warnings.catch_warnings():
+                warnings.simplefilter("default", TableWarning)
                 warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
                 return super().invoke(ctx)
         except InputError as error:

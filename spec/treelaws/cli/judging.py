@@ -150,11 +150,12 @@ def conform(command: tuple[str, ...], replay: str | None, **options: Any) -> Non
             progress=progress,
             numeric=not options["categorical_only"],
             categorical=not options["numeric_only"],
+            limits=not options["no_limits"],
+            extremes=not options["no_extremes"],
             **{
                 name: options[name]
                 for name in ("seed", "timeout", "precision", "strict", "whole_labels")
             },
-            **{name: not options[f"no_{name}"] for name in ("limits", "extremes")},
             **{name: options[f"with_{name}"] for name in ("weights", "missing", "queries")},
         )
     emit(

@@ -39,8 +39,8 @@ def together(*decorators: Decorator) -> Decorator:
 class Named(click.Choice[str]):
     """A choice in which case, and a hyphen or an underscore, make no difference."""
 
-    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
-        return choice.lower().replace("_", "-")
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
+        return str(choice).lower().replace("_", "-")
 
 
 def format_option(*formats: str) -> Decorator:
@@ -145,7 +145,9 @@ def reading_of(options: Options) -> Reading:
     given = {
         f.name: options[f.name] for f in fields(Reading) if options.get(f.name) not in (None, ())
     }
-    return Reading(**given | ({"missing": ("", *given["missing"])} if "missing" in given else {}))
+    if "missing" in given:
+        given["missing"] = ("", *given["missing"])
+    return Reading(**given)
 
 
 def rules_of(options: Options, default: Rules | None = None) -> Rules:

@@ -61,7 +61,7 @@ class Column:
         if isinstance(self.attribute, Categorical):
             valid = set(self.cells) <= {*self.attribute.values, None}
             require(valid, f"column {self.name!r} holds a value that it does not declare")
-        elif (types := set(map(type, self.cells)) - {NoneType}) == {float}:
+        elif (types := self.types - {NoneType}) == {float}:
             finite = all(map(math.isfinite, filter(None, self.cells)))
             require(finite, f"column {self.name!r} holds an infinity or a NaN")
         else:
@@ -73,9 +73,13 @@ class Column:
         return self.attribute.name
 
     @cached_property
+    def types(self) -> frozenset[type]:
+        return frozenset(map(type, self.cells))
+
+    @property
     def complete(self) -> bool:
         """Whether no value is missing."""
-        return NoneType not in map(type, self.cells)
+        return NoneType not in self.types
 
 
 @frozen

@@ -18,7 +18,7 @@ COMPARISON = re.compile(rf"\s*(<=|<|>=|>)\s*({NUMBER.pattern})\s*")
 
 
 def read_nested(root: Any) -> ForeignTree:
-    """The tree, under ID3's rules. Two branches such as ``<= 2.5`` and ``> 2.5`` are a threshold."""
+    """The tree, under ID3's rules. Branches ``<= 2.5`` and ``> 2.5`` are a threshold."""
     found: list[tuple[Test | None, list[int], str | None]] = []
     pending: list[tuple[Any, list[int], frozenset[int]]] = [(root, [], frozenset())]
     while pending:
@@ -32,7 +32,7 @@ def read_nested(root: Any) -> ForeignTree:
         (name, branches), *others = node.items() or [(None, None)]
         if others or not isinstance(branches, Mapping) or not branches:
             raise InputError(
-                "a nested tree is a class, or {attribute: {value: subtree, ...}} with one attribute, "
+                "a nested tree is a class, or {attribute: {value: subtree}} with one attribute, "
                 f"but a node has the keys {', '.join(map(str, list(node)[:5])) or 'none'}. "
                 'A tree file needs "format": "treelaws-tree"'
             )

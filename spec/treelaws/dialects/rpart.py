@@ -40,7 +40,7 @@ class Rpart(Dialect):
         return evolve(rules, pruning=[CostComplexity(self.cp * root.error / root.weight)])
 
     def candidates(self, rows: Rows, rules: Rules, among: Sequence[Attribute]) -> Iterable[Split]:
-        """With two classes or a number, only prefixes by rate. Equal rates may come in any order."""
+        """With two classes or a number, only prefixes by rate. Equal rates come in any order."""
         target = rows.data.target.attribute
         if isinstance(rows.summary, Medians) or (
             isinstance(target, Categorical) and len(target.values) > 2

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 from attrs import evolve, frozen
@@ -40,7 +41,7 @@ def weka_rules(text: str) -> tuple[Rules, list[str]]:
     if header[2]:
         return WEKA_ID3, []
     flags = stated[1].split() if (stated := OPTIONS.search(text)) else []
-    values = dict(zip(flags, flags[1:], strict=False))
+    values = dict(pairwise(flags))
     confidence = float(np.float32(float(number_of(values.get("-C", "0.25")))))
     pruning = [evolve(ERROR_BASED, confidence=confidence, raising="-S" not in flags)]
     rules = evolve(

@@ -79,7 +79,8 @@ def _row(tokens: list[str], header: list[Attribute], number: int) -> list[str | 
         require(whole, f"line {number} should be {{INDEX VALUE, ...}}, with indices of attributes")
     if len(cells) != len(header):
         raise InputError(
-            f"line {number} has {len(cells)} values for {len(header)} attributes: mend it, or use --skip-line {number}"
+            f"line {number} has {len(cells)} values for {len(header)} attributes: "
+            f"mend it, or use --skip-line {number}"
         )
     for cell, attribute in zip(cells, header, strict=True):
         if isinstance(attribute, Categorical) and cell is not None and cell not in attribute.values:

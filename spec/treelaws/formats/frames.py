@@ -61,7 +61,7 @@ def vector(values: Any) -> Any:
 
 
 def _frame(native: Any) -> Sheet:
-    import narwhals as nw
+    import narwhals.stable.v2 as nw
 
     names = distinct_names(native.columns)
     try:
@@ -81,7 +81,7 @@ def _frame(native: Any) -> Sheet:
         columns[name] = vector([None if absent else cell for cell, absent in pairs])
         # Polars keeps the categories of a Categorical in the order of the rows.
         if kind == nw.Enum or (kind == nw.Categorical and not frame.implementation.is_polars()):
-            values = series.cat.get_categories().to_list()
+            values = getattr(kind, "categories", None) or series.cat.get_categories().to_list()
             declared[name] = Categorical(name, dict.fromkeys(tidy(_shown(v)) for v in values))
             columns[name] = [None if cell is None else _shown(cell) for cell in columns[name]]
         elif kind == nw.Categorical:

@@ -72,7 +72,7 @@ class PruningPath(Sequence[Step]):
         return "[\n " + ",\n ".join(map(dumps, written)) + "\n]"
 
     def plot(self, kind: str = "png") -> bytes:
-        """The leaves and the errors against α, as a png, svg or pdf file. Needs ``treelaws[plot]``."""
+        """Leaves and errors against α, as a png, svg or pdf file. Needs ``treelaws[plot]``."""
         require(kind in ("png", "svg", "pdf"), "a plot is a .png, .svg or .pdf file")
         try:
             from matplotlib.figure import Figure

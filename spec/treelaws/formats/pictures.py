@@ -131,12 +131,14 @@ def svg(tree: ForeignTree, findings: Sequence[Finding] = ()) -> str:
         if card.edge:
             wide = cell_len(card.edge) * LETTER
             shapes.append(
-                f'<rect x="{x - wide / 2:.0f}" y="{y - 25}" width="{wide:.0f}" height="16" fill="white"/>'
+                f'<rect x="{x - wide / 2:.0f}" y="{y - 25}" width="{wide:.0f}" '
+                'height="16" fill="white"/>'
             )
             shapes.append(f'<text x="{x:.0f}" y="{y - 13}">{escape(card.edge)}</text>')
         shapes.append(
-            f'<rect x="{x - boxes[n] / 2:.0f}" y="{y}" width="{boxes[n]:.0f}" height="{height}" rx="5" '
-            f'fill="{card.fill}" stroke="{card.mark or INK}" stroke-width="{3 if card.mark else 1}"/>'
+            f'<rect x="{x - boxes[n] / 2:.0f}" y="{y}" width="{boxes[n]:.0f}" '
+            f'height="{height}" rx="5" fill="{card.fill}" stroke="{card.mark or INK}" '
+            f'stroke-width="{3 if card.mark else 1}"/>'
         )
         for k, line in enumerate(card.lines):
             bold = ' font-weight="bold"' * (k == 0)

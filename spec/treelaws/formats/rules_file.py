@@ -129,6 +129,7 @@ def _named(value: Any, what: str) -> Any:
     name = expect(given.pop(key, None), str, f"the {what}'s {key}")
     if name not in kinds:
         raise InputError(f"there is no {what} {name!r}. The choices are {', '.join(kinds)}")
-    for own in fields(kinds[name]):
+    kind: Any = kinds[name]
+    for own in fields(kind):
         require(own.default is not NOTHING or own.name in given, f"{name} needs {own.name}")
-    return kinds[name](**_fields(kinds[name], given, f"the options of {name}"))
+    return kind(**_fields(kind, given, f"the options of {name}"))

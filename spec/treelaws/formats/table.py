@@ -11,8 +11,9 @@ from treelaws.core.dataset import Attribute, Categorical, Column, Dataset, Numer
 from treelaws.core.errors import InputError, require
 from treelaws.core.splits import Multiway, Subset, Threshold
 from treelaws.formats.arff import START, read_arff
-from treelaws.formats.columns import MISSING, Typist, doubts
+from treelaws.formats.columns import MISSING, Typist
 from treelaws.formats.delimited import read_delimited
+from treelaws.formats.doubts import doubts
 from treelaws.formats.files import read_text
 from treelaws.formats.frames import sheet_of
 from treelaws.formats.sheet import Sheet, find, named, warn
@@ -53,7 +54,7 @@ class Reading:
         return Typist(sheet, self.missing, self.decimal)
 
     def dataset(self, source: Any, like: ForeignTree | None = None) -> Dataset:
-        """The data set. Given a tree, columns take the names, types and roles that it gives them."""
+        """The data set. Given a tree, columns take its names, types and roles."""
         sheet = self.sheet(source)
         names, typist = sheet.columns, self.typist(sheet)
         ignored = {named(name, names) for name in self.ignore}
@@ -79,11 +80,11 @@ class Reading:
             in_rows = self.header and target in labels.attribute.values
             require(
                 not in_rows or self.target,
-                f"the first line ends with {target!r}, which is also a class below it: if it is data, use --no-header, and if not, --target {target}",
+                f"the first line ends with {target!r}, which is also a class below it: "
+                f"if it is data, use --no-header, and if not, --target {target}",
             )
-        for column in () if like else (*columns, labels):
-            for doubt in doubts(column, attribute=column is not labels):
-                warn(doubt)
+        for doubt in () if like else doubts(columns, labels):
+            warn(doubt)
         return Dataset(columns, labels, self.weights(sheet, weight, labels))
 
     def weights(self, sheet: Sheet, name: str | None, target: Column) -> Column | None:
@@ -100,8 +101,9 @@ class Reading:
         for row in (k for k, y in enumerate(target.cells) if y is None and cells[k]):
             if not self.drop_unlabelled:
                 raise InputError(
-                    f"{sheet.where(row)} has no value for the target {target.name!r}: {sheet.skipping(row)}, "
-                    "or --drop-unlabelled for all such rows. If its text is a class, change --na"
+                    f"{sheet.where(row)} has no value for the target {target.name!r}: "
+                    f"{sheet.skipping(row)}, or --drop-unlabelled for all such rows. "
+                    "If its text is a class, change --na"
                 )
         kept = (w * (y is not None) for w, y in zip(cells, target.cells, strict=True))
         return Column(Numeric(name or ""), kept)

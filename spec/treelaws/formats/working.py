@@ -58,7 +58,8 @@ class Explanation:
             classes = isinstance(summary, Tally)
             before, after = (words.rounded(weight - x if classes else x) for x in losses)
             of = f"/{words.rounded(weight)}" * classes
-            yield f"  validation {'accuracy' if classes else 'loss'}: {before}{of} before, {after}{of} after"
+            what = "accuracy" if classes else "loss"
+            yield f"  validation {what}: {before}{of} before, {after}{of} after"
         if isinstance(choice := node.choices[0], Stop):
             tied = ", ".join(map(words.answer, node.answers[1:]))
             answer = (

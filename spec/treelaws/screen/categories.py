@@ -49,7 +49,7 @@ cached_sides = lru_cache(64)(sides)
 
 @lru_cache(64)
 def _membership(k: int, categories: str, gaps: bool) -> Array:
-    """A row for each group and a column for each candidate, with 1 where it takes the first branch."""
+    """A row for each group and a column for each candidate, with 1 on the first branch."""
     chosen = cached_sides(k, categories)
     if gaps:
         chosen = [*(each for side in chosen for each in (side, (*side, k))), (k,)]

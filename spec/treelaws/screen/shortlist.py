@@ -1,15 +1,19 @@
 """The shortlist: the candidates whose float scores come within the error bound of the best."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from operator import add, sub
 from typing import TYPE_CHECKING
 
 import numpy as np
+from attrs import field, frozen
 
 from treelaws.core.candidates import candidates, divide, midpoint, subset
 from treelaws.core.dataset import Attribute
+from treelaws.core.exact import Exact
 from treelaws.core.rules import Rules
 from treelaws.core.splits import Presence, Split, Test, Threshold
+from treelaws.core.summary import Summary
 from treelaws.screen.categories import cached_sides, category_scores
 from treelaws.screen.targets import Array, Scoring, Sums
 from treelaws.screen.thresholds import FIRST, LAST, ROW, cut_scores, merged_cuts, repeated_cuts
@@ -19,6 +23,17 @@ if TYPE_CHECKING:
 
 NOTHING = -np.finfo(float).max
 """A bar that every real score clears, and no forbidden cut."""
+
+
+@frozen
+class Twin(Split):
+    """A split with the same summaries as an earlier one, and so with its gain."""
+
+    first: Split = field(kw_only=True)
+
+    @cached_property
+    def gain(self) -> Exact:
+        return self.first.gain - self.penalty if self.penalty else self.first.gain
 
 
 def shortlist(rows: "ScreenedRows", rules: Rules, attributes: Sequence[Attribute]) -> list[Split]:
@@ -85,21 +100,27 @@ def _exact_cuts(
         more = table.target.sums(lines[k, start if k == last else 0 : at + 1] & ROW)
         last, start, left = k, at + 1, tuple(map(add, left, more)) if k == last else more
         found.append((table.line_of[table.names[k]], lines.item(k, at) >> 32, -k, at, left))
-    seen: set[Sums] = set()
+    seen: dict[Sums, tuple[Split, tuple[Summary, ...]]] = {}
     for _, _, negated, at, left in sorted(found):
         if twins or left not in seen:
             right = tuple(map(sub, rows.sums, left))
-            seen |= {left, right}
             name, line = table.names[-negated], lines[-negated]
             low, high = (table.data.cells[name][line.item(k) & ROW] for k in (at, at + 1))
             side = 0 if line.item(0) >> 32 == FIRST else 1 if line.item(-1) >> 32 == LAST else None
             test: Test = (
                 Presence(name) if high is None else Threshold(name, midpoint(low, high), side)
             )
-            branches = table.target.summary(left), table.target.summary(right)
+            first, branches = seen.get(left) or (
+                None,
+                tuple(map(table.target.summary, (left, right))),
+            )
             rows.proposed[id(test)] = test, line, at + 1, (left, right), branches
             gap = None if high is None else (low, high)
-            yield Split(test, rules.measure, rows.summary, branches, gap=gap)
+            if first:
+                yield Twin(test, rules.measure, rows.summary, branches, gap=gap, first=first)
+            else:
+                yield (first := Split(test, rules.measure, rows.summary, branches, gap=gap))
+                seen |= {right: (first, branches[::-1]), left: (first, branches)}
 
 
 def _exact_subsets(

@@ -1,7 +1,8 @@
-"""The target twice over: in floats to score every cut, and in whole numbers to sum a few exactly."""
+"""The target twice over: in floats to score every cut, and in integers to sum a few exactly."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from operator import mul
 from typing import Any, TypeAlias
@@ -10,7 +11,7 @@ import numpy as np
 from attrs import frozen
 
 from treelaws.core.dataset import Categorical, Dataset
-from treelaws.core.exact import ZERO, Number, exact
+from treelaws.core.exact import ZERO, Number
 from treelaws.core.summary import Moments, Summary, Tally
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
@@ -33,6 +34,8 @@ class Scoring:
     channels: Callable[[Array], Iterator[Array]]
     logarithmic: bool
     bound: float
+    sweep: Callable[[Array], tuple[Array, Array]] | None = None
+    """A quicker way to the sum of the channels' terms, before and after each cut of some lines."""
 
     def term(self, total: Array) -> Array:
         """One channel's contribution, written over its argument."""
@@ -44,9 +47,11 @@ class Scoring:
 
 
 def over_common_denominator(cells: Iterable[Number | None]) -> tuple[list[int], int]:
-    fractions = [ZERO if cell is None else exact(cell) for cell in cells]
-    common = math.lcm(*{x.denominator for x in fractions})
-    return [x.numerator * (common // x.denominator) for x in fractions], common
+    meant = (Decimal(repr(cell)) if type(cell) is float else cell or 0 for cell in cells)
+    ratios = [number.as_integer_ratio() for number in meant]
+    common = math.lcm(*(denominators := {q for _, q in ratios}))
+    factors = {q: common // q for q in denominators}
+    return [p * factors[q] for p, q in ratios], common
 
 
 class Weights:
@@ -78,6 +83,9 @@ class Classes:
         self.classes, self.weights = data.target.attribute.values, weights
         self.logarithmic = logarithmic
         self.labels = codes(data.target.cells, self.classes)
+        counts = np.arange(len(self.labels) + 1.0)
+        self.rises = np.diff(counts * (np.log(np.maximum(counts, 1)) if logarithmic else counts))
+        """How much a class's term grows with each further row, where rows have no weights."""
 
     def sums(self, rows: Array) -> Sums:
         if self.weights.rough is None:
@@ -100,12 +108,25 @@ class Classes:
             labels = self.labels.take(rows)
             return (self.weights.times((labels == k).astype(float), rows) for k in present)
 
+        def sweep(rows: Array) -> tuple[Array, Array]:
+            # A row changes its own class's term alone, so the number of classes costs nothing.
+            order = self.labels.take(rows).argsort(kind="stable")
+            order += np.arange(0, rows.size, len(index))[:, None]
+            rises, (joining, leaving) = (
+                [self.rises[: sums[k + 1]] for k in present],
+                np.empty((2, *rows.shape)),
+            )
+            joining.ravel()[order] = np.concatenate(rises)
+            leaving.ravel()[order] = np.concatenate([own[::-1] for own in rises])
+            return joining[:, :-1].cumsum(axis=1), leaving[:, :0:-1].cumsum(axis=1)[:, ::-1]
+
         weight = self.weights.of(index)
         logs = (
             1 + max(math.log(weight), -math.log(self.weights.lightest)) if self.logarithmic else 1
         )
+        bound = 8 * (len(index) + len(present) + 8) * EPS * weight * logs
         return Scoring(
-            channels, self.logarithmic, 8 * (len(index) + len(present) + 8) * EPS * weight * logs
+            channels, self.logarithmic, bound, sweep if self.weights.rough is None else None
         )
 
 
@@ -123,10 +144,10 @@ class Numbers:
         self.rough = np.array([(y - centre) / reach for y in whole])
 
     def sums(self, rows: Array) -> Sums:
-        chosen, (weights, totals, squares) = rows.tolist(), self.columns
+        chosen, (weights, totals, squares) = np.sort(rows).tolist(), self.columns
         return (
             len(chosen),
-            sum(map(weights.__getitem__, chosen)),
+            len(chosen) if self.weights.rough is None else sum(map(weights.__getitem__, chosen)),
             sum(map(totals.__getitem__, chosen)),
             sum(map(squares.__getitem__, chosen)),
         )

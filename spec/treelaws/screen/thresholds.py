@@ -5,7 +5,6 @@ with missing values has two: one with them last, and one with them first.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -23,8 +22,8 @@ BLOCK = 2**15
 
 def sorted_lines(column: Column, index: Array) -> list[Array]:
     """The column's line of these rows, or its two lines."""
-    if isinstance(next((cell for cell in column.cells if cell is not None), 0.0), float):
-        keys = np.array(column.cells, float)[index]
+    if float in column.types:
+        keys = np.fromiter(column.cells, float, len(column.cells))[index]
     else:
         # Exact numbers may differ by less than a float can show, so they are ranked as they are.
         values = sorted(set(column.cells) - {None})
@@ -68,10 +67,7 @@ def cut_scores(
             left, right = np.arange(1.0, n), np.arange(n - 1.0, 0, -1)
         else:
             left, right = _running(weights.rough.take(rows))
-        before: Any = 0
-        after: Any = 0
-        for sums in map(_running, scoring.channels(rows)):
-            before, after = before + scoring.term(sums[0]), after + scoring.term(sums[1])
+        before, after = scoring.sweep(rows) if scoring.sweep else _terms(rows, scoring)
         part = np.add(scoring.score(before, left), scoring.score(after, right), out=scores[block])
         part[ranks[:, 1:] == ranks[:, :-1]] = -np.inf
         if floor:
@@ -100,6 +96,14 @@ def merged_cuts(
     low, high = here[:, :-1], here[:, 1:]
     merged: Array = ~(apart(low, high) | np.isnan(low) | np.isnan(high))
     return merged
+
+
+def _terms(rows: Array, scoring: Scoring) -> tuple[Array, Array]:
+    channels = (map(scoring.term, _running(channel)) for channel in scoring.channels(rows))
+    before, after = next(channels)
+    for left, right in channels:
+        before, after = before + left, after + right
+    return before, after
 
 
 def _running(values: Array) -> tuple[Array, Array]:

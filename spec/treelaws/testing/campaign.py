@@ -31,7 +31,7 @@ Learner = Callable[[dict[str, Any]], Any] | Sequence[str]
 """A function from a request to a tree or an answer, or the words of a command."""
 
 SMALL, SHRINKS, TRIES = 6, 4, 500
-"""A rule's failures are shrunk until one is small, so many times at most, with so many tries each."""
+"""A rule's failures are shrunk until one is small: so many at most, with so many tries each."""
 
 CRASH_SECONDS = 8
 """Restarting a learner can be slow, so the time spent on its crashes is limited."""
@@ -78,7 +78,7 @@ class Campaign:
 
     @property
     def verdict(self) -> str:
-        """``conforms``, ``violates``, or ``undecided`` if no case was judged or one was left open."""
+        """``conforms``, ``violates``, or ``undecided`` if no case was judged or one is open."""
         if self.counterexamples:
             return "violates"
         decided = self.outcomes.get("conforms") and not self.outcomes.get("undecided")
@@ -215,7 +215,7 @@ def conform(
 
 
 def assert_conforms(learner: Learner, rules: Rules | str = CART, **options: Any) -> None:
-    """Raise ``AssertionError``, with the counterexamples, unless :func:`conform` says ``conforms``."""
+    """Raise ``AssertionError``, with the counterexamples, unless the learner conforms."""
     __tracebackhide__ = True
     if (campaign := conform(learner, rules, **options)).verdict != "conforms":
         raise AssertionError(str(campaign))

@@ -80,11 +80,8 @@ def cases(
     for k in range(one_of((1, 2, 2, 3))):
         if numeric and not (categorical and draw(st.booleans())):
             wide = [ORDINARY_NUMBERS[5]] * 8 * (size > 20)
-            pools.append(
-                one_of(
-                    [*ORDINARY_NUMBERS, *ORDINARY_NUMBERS[1:4], *EXTREME_NUMBERS * extremes, *wide]
-                )
-            )  # type: ignore[operator]
+            usual = [*ORDINARY_NUMBERS, *ORDINARY_NUMBERS[1:4]]
+            pools.append(one_of([*usual, *(EXTREME_NUMBERS if extremes else ()), *wide]))
             attributes.append(Numeric(f"x{k}"))
         else:
             pools.append("abcdefghij"[: one_of((2, 3, 4, 4, 5, 1, *(9, 10) * 2 * (size > 10)))])

@@ -24,7 +24,8 @@ from treelaws.core.splits import Split, Test
 from treelaws.formats.json_values import dumps
 from treelaws.formats.tree_file import test_to_json
 from treelaws.testing.case import Case
-from treelaws.testing.mistakes import KNOWN, MISTAKES, QUERIED, Mistake, random_tables, table
+from treelaws.testing.known import KNOWN, QUERIED, table
+from treelaws.testing.mistakes import MISTAKES, Mistake, random_tables
 
 MOST_TREES = 12
 """A table with more right trees than this makes no vector."""

@@ -1,0 +1,206 @@
+"""Mutation testing: ``python -m tests.mutation core`` or ``audit``, with any files to keep to.
+
+Each mutant changes one operator, constant, call or statement. It is killed if a test fails or
+hangs. A change inside a function is patched into a forked copy of this process; any other is
+tested on a copy of the package.
+"""
+
+import ast
+import copy
+import gc
+import multiprocessing
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from types import CodeType, FunctionType
+
+import pytest
+from _pytest.runner import runtestprotocol
+from hypothesis import Phase, settings
+
+PACKAGE = Path("spec/treelaws").resolve()
+TESTS = {
+    "core": "tests/examples tests/core spec/treelaws/core tests/laws tests/audit",
+    "audit": "tests/audit tests/examples spec/treelaws/audit tests/cli tests/formats/test_trees.py "
+    "tests/laws/test_pruning.py",
+}
+LEFT_OUT = "not screen_agrees and not ctrl_c and not jobs and not mangled and not closed_pipe"
+PAIRS = [
+    (ast.Lt, ast.LtE),
+    (ast.Gt, ast.GtE),
+    (ast.Eq, ast.NotEq),
+    (ast.In, ast.NotIn),
+    (ast.Is, ast.IsNot),
+    (ast.Add, ast.Sub),
+    (ast.Mult, ast.Div),
+    (ast.And, ast.Or),
+    (ast.BitAnd, ast.BitOr),
+    (ast.LShift, ast.RShift),
+    ("min", "max"),
+    ("any", "all"),
+    ("ZERO", "ONE"),
+]
+OTHER = {a: b for pair in PAIRS for a, b in (pair, pair[::-1])} | {
+    ast.Pow: ast.Mult,
+    ast.FloorDiv: ast.Mult,
+    ast.Mod: ast.FloorDiv,
+    "reversed": "iter",
+    "sorted": "list",
+    "abs": "Fraction",
+}
+
+
+def changes(node):
+    """The nodes that might stand in this one's place."""
+
+    def but(**fields):
+        changed = copy.copy(node)
+        vars(changed).update(fields)
+        return changed
+
+    match node:
+        case ast.Compare(ops=ops):
+            for k, op in enumerate(ops):
+                yield but(ops=[*ops[:k], OTHER[type(op)](), *ops[k + 1 :]])
+        case ast.BinOp(op=op) | ast.BoolOp(op=op) | ast.AugAssign(op=op) if type(op) in OTHER:
+            yield but(op=OTHER[type(op)]())
+        case ast.UnaryOp(operand=operand):
+            yield operand
+        case ast.Constant(value=bool(value)):
+            yield but(value=not value)
+        case ast.Constant(value=int(value) | float(value)):
+            yield but(value=value + 1)
+        case ast.Name(id=name, ctx=ast.Load()) if name in OTHER:
+            yield but(id=OTHER[name])
+        case ast.If(test=test) | ast.IfExp(test=test):
+            yield but(test=ast.UnaryOp(ast.Not(), test))
+        case ast.Expr(value=ast.Call()):
+            yield ast.Pass()
+
+
+def sites(node, inside=False):
+    """Each place that holds a node, and whether it is in a function. Types and assertions aside."""
+    for name, value in ast.iter_fields(node):
+        within = inside or (name == "body" and isinstance(node, ast.FunctionDef))
+        for k, child in enumerate(value if isinstance(value, list) else [value]):
+            typing = name in ("annotation", "returns") or "TypeAlias" in str(
+                getattr(getattr(child, "annotation", None), "id", "")
+            )
+            checked = isinstance(child, ast.Assert) or getattr(child, "arg", "") == "strict"
+            if isinstance(child, ast.AST) and not (typing or checked):
+                yield (value, k) if isinstance(value, list) else (vars(node), name), within
+                yield from sites(child, within)
+
+
+def mutants(path):
+    tree = ast.parse(path.read_text())
+    for (holder, key), inside in list(sites(tree)):
+        for changed in changes(original := holder[key]):
+            holder[key] = changed
+            source = ast.fix_missing_locations(copy.deepcopy(tree))
+            holder[key] = original
+            old, new = (ast.unparse(each).split("\n")[0][:70] for each in (original, changed))
+            yield (
+                path,
+                source,
+                inside,
+                f"{path.relative_to(PACKAGE)}:{original.lineno}: {old} -> {new}",
+            )
+
+
+def patch(path, source):
+    def codes(code):
+        return [code, *(c for k in code.co_consts if isinstance(k, CodeType) for c in codes(k))]
+
+    mutated = codes(compile(source, str(path), "exec", dont_inherit=True))
+    new = {(code.co_qualname, code.co_firstlineno): code for code in mutated}
+    for function in FUNCTIONS:
+        code = function.__code__
+        if code.co_filename == str(path) and "<locals>" not in code.co_qualname:
+            function.__code__ = new.get((code.co_qualname, code.co_firstlineno), code)
+
+
+def in_a_copy(path, source):
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(PACKAGE, Path(folder) / "treelaws")
+        (Path(folder) / "treelaws" / path.relative_to(PACKAGE)).write_text(ast.unparse(source))
+        tests = [word for word in ARGUMENTS if not word.startswith("spec/")]
+        command = ["timeout", "300", sys.executable, "-m", "pytest", "-x", *tests]
+        done = subprocess.run(command, env=os.environ | {"PYTHONPATH": folder}, capture_output=True)
+        return bool(done.returncode)
+
+
+def killed(number):
+    """Whether a test fails. Those that have killed this file's mutants go first, then the quick."""
+    path, source, inside, _ = MUTANTS[number]
+    if not inside:
+        return in_a_copy(path, source)
+    order = sorted(SECONDS, key=lambda item: (SECONDS[item] + 0.01) / (1 + 200 * KILLS[path, item]))
+    if not (child := os.fork()):
+        resource.setrlimit(resource.RLIMIT_AS, (2**32, 2**32))
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        patch(path, source)
+        for position, item in enumerate(order):
+            TRYING.value = position
+            signal.alarm(round(3 + 4 * SECONDS[item]))
+            if any(report.failed for report in runtestprotocol(item, log=False)):
+                os._exit(1)
+        os._exit(0)
+    failed = bool(os.waitpid(child, 0)[1])
+    KILLS[path, order[TRYING.value]] += failed
+    return failed
+
+
+def start_worker():
+    global TRYING
+    TRYING = multiprocessing.RawValue("i")
+
+
+class Plugin:
+    def pytest_collection(self):
+        settings.register_profile(
+            "no shrinking", settings(), phases=[Phase.explicit, Phase.generate]
+        )
+        settings.load_profile("no shrinking")
+
+    def pytest_runtestloop(self, session):
+        with multiprocessing.get_context("fork").Pool(1) as fresh:
+            SECONDS.update(zip(session.items, fresh.apply(baseline), strict=True))
+        FUNCTIONS.extend(each for each in gc.get_objects() if isinstance(each, FunctionType))
+        with multiprocessing.get_context("fork").Pool(initializer=start_worker) as pool:
+            results = Counter()
+            for mutant, result in zip(MUTANTS, pool.imap(killed, range(len(MUTANTS))), strict=True):
+                results[result] += 1
+                if not result:
+                    print("survived", mutant[3], flush=True)
+        print(f"killed {results[True]} of {len(MUTANTS)}: {results[True] / len(MUTANTS):.1%}")
+        return True
+
+    def pytest_collection_finish(self, session):
+        ITEMS.extend(session.items)
+
+
+def baseline():
+    seconds = []
+    for item in ITEMS:
+        began = time.perf_counter()
+        assert not any(report.failed for report in runtestprotocol(item, log=False)), item
+        seconds.append(time.perf_counter() - began)
+    return seconds
+
+
+if __name__ == "__main__":
+    folder, *only = sys.argv[1:]
+    paths = [p for p in sorted((PACKAGE / folder).rglob("*.py")) if p.stem in only or not only]
+    MUTANTS = [mutant for path in paths for mutant in mutants(path)]
+    ARGUMENTS = [*TESTS[folder].split(), "-q", "--tb=no", "-p", "no:cacheprovider", "-k", LEFT_OUT]
+    ITEMS, FUNCTIONS, SECONDS, KILLS = [], [], {}, Counter()
+    print(len(MUTANTS), "mutants", flush=True)
+    sys.exit(pytest.main([*ARGUMENTS, "--capture=sys"], [Plugin()]))

@@ -1,0 +1,86 @@
+from collections import Counter
+
+import pytest
+from click.testing import CliRunner
+
+import treelaws as tl
+from tests.peers.fits import rpart_fits
+from tests.peers.programs import needs_r, run_r
+from tests.tables import faults
+from treelaws.cli import main
+
+pytestmark = needs_r
+
+
+@pytest.mark.parametrize("count", [40, pytest.param(600, marks=pytest.mark.slow)])
+def test_no_false_alarm_on_random_fits(count, tmp_path):
+    verdicts = Counter(tl.check(*fit).verdict for fit in rpart_fits(count, tmp_path).values())
+    print("rpart", verdicts)
+    assert verdicts["violates"] == 0
+    assert verdicts["conforms"] >= 0.95 * count
+
+
+def test_no_false_alarm_on_the_data_that_it_ships(tmp_path):
+    script = """
+    save(rpart(Kyphosis ~ Age + Number + Start, kyphosis), kyphosis, "kyphosis")
+    save(rpart(Species ~ ., iris, cp = 0), iris, "iris")
+    cars <- na.omit(cu.summary)
+    save(rpart(Mileage ~ Price + Country + Reliability + Type, cars, minsplit = 4), cars, "cars")
+    save(rpart(log(skips + 1) ~ . - Panel, solder, subset = Solder == "Thin"), solder, "solder")
+    save(rpart(Type ~ ., car.test.frame[-(2:3)]), car.test.frame, "types")
+    save(rpart(pgstat ~ age + grade + ploidy, stagec, method = "class"), stagec, "stagec")
+    odd <- data.frame(`a "b"` = rep(c("NA", "x,\\n1", "é"), 9), y = rep(1:3, 9),
+                      check.names = FALSE)
+    save(rpart(y ~ ., odd, minsplit = 2), odd, "odd")
+    """
+    fits = run_r(script, tmp_path)
+    assert len(fits) == 7
+    for name in fits:
+        result = CliRunner().invoke(
+            main, ["check", *(f"{tmp_path / name}.{e}" for e in ("json", "csv"))]
+        )
+        assert result.exit_code == 0, (name, result.output)
+
+
+def test_what_is_not_modelled_is_named(tmp_path):
+    script = """
+    k <- kyphosis; f <- Kyphosis ~ .
+    save(rpart(f, k, parms = list(prior = c(0.5, 0.5))), k, "prior")
+    save(rpart(f, k, parms = list(loss = matrix(c(0, 3, 1, 0), 2))), k, "loss")
+    save(rpart(f, k, cost = 1:3), k, "cost")
+    save(prune(rpart(f, k), cp = 0.05), k, "prune")
+    save(rpart(Number ~ Age, k, method = "poisson"), k, "poisson")
+    save(rpart(Mileage ~ ., cu.summary), cu.summary, "surrogates")
+    """
+    for name, fit in run_r(script, tmp_path).items():
+        report = tl.check(*fit)
+        assert (report.verdict, name in str(report)) == ("undecided", True)
+
+
+def test_its_departures_from_the_textbook(tmp_path):
+    script = """
+    fit <- function(name, y, x = seq_along(y), w = NULL, cp = -1, minbucket = 1, ...) {
+      data <- data.frame(x = x, y = y)
+      control <- rpart.control(minsplit = 2, minbucket = minbucket, cp = cp, xval = 0)
+      save(rpart(y ~ ., data, weights = w, control = control, ...), data, name)
+    }
+    letters_of <- function(text) factor(strsplit(text, "")[[1]])
+    fit("cp", letters_of("aababbbbab"), cp = 0.1)
+    fit("prefixes", c(0, 1, 1, 5), letters_of("pqqr"), minbucket = 2)
+    fit("xor", letters_of("abba"), cbind(c(0, 0, 1, 1), c(0, 1, 0, 1)))
+    fit("nan", letters_of("aaab"), w = c(0.2, 0.2, 0.1, 0.3), parms = list(split = "information"))
+    fit("noise", c(0.1, 0.1, 0.1), cp = 0)
+    fit("neighbours", letters_of("ab"), c(1, 1 + 2^-52))
+    """
+    fits = run_r(script, tmp_path)
+    reports = {name: tl.check(*fit) for name, fit in fits.items()}
+    assert sum(node.test is not None for node in fits["cp"][0].nodes) == 3
+    assert "prune.known-difference" in {finding.rule for finding in reports["cp"].findings}
+    assert [faults(reports[name]) for name in ("cp", "xor")] == [[], []]
+    assert [len(fits[name][0].nodes) for name in ("prefixes", "xor")] == [1, 1]
+    assert reports["prefixes"].verdict == "conforms"
+    textbook = tl.check(*fits["prefixes"], {"name": "cart-regression", "min_leaf": 2})
+    assert (0, "stop.early", "violation") in faults(textbook)
+    assert faults(reports["nan"]) == [(0, "split.best", "rounding")]
+    assert (0, "split.needless", "harmless") in faults(reports["noise"])
+    assert reports["neighbours"].verdict == "violates"

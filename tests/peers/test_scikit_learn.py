@@ -1,0 +1,158 @@
+import copy
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from sklearn import datasets
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier, RandomForestRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import treelaws as tl
+from tests.peers.fits import sklearn_fit
+from tests.tables import cut, faults, says, tree_file
+
+
+def written(model):
+    """The model as a tree file, as another implementation would write it."""
+    t = model.tree_
+    answers = (
+        model.classes_[t.value[:, 0].argmax(axis=1)]
+        if hasattr(model, "classes_")
+        else t.value[:, 0, 0]
+    )
+    return tree_file(
+        *(
+            says(answers[n].item())
+            if t.children_left[n] < 0
+            else cut(
+                t.threshold[n].item(),
+                t.children_left[n].item(),
+                t.children_right[n].item(),
+                attribute=f"x{t.feature[n]}",
+            )
+            for n in range(t.node_count)
+        )
+    )
+
+
+def fit(name, **options):
+    X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
+    kind = DecisionTreeRegressor if name == "diabetes" else DecisionTreeClassifier
+    return kind(random_state=0, **options).fit(X, y), X, y
+
+
+@pytest.mark.parametrize("name", ["iris", "wine", "diabetes"])
+def test_its_trees_conform_as_tree_files_until_a_threshold_moves(name):
+    model, X, y = fit(name)
+    data, rules = tl.from_arrays(X, y), tl.CART_REGRESSION if name == "diabetes" else tl.CART
+    tree = written(model)
+    assert tl.check(tree, data, rules).verdict == "conforms"
+    node = model.tree_.children_right[0]
+    here = X[model.decision_path(X)[:, node].toarray().ravel() == 1, model.tree_.feature[node]]
+    tree["nodes"][node]["test"]["threshold"] = here.min().item()
+    first = next(
+        f for f in tl.check(tree, data, rules, diagnose=False).findings if f.grade == "violation"
+    )
+    assert (first.node, first.rule) == (node, "split.best")
+    assert first.gap > 0
+
+
+def test_the_path_agrees_once_rounding_is_merged():
+    model, X, y = fit("diabetes")
+    theirs = model.cost_complexity_pruning_path(X, y).ccp_alphas
+    merged = [theirs[0], *(b for a, b in pairwise(theirs) if b - a > 1e-9)]
+    path = tl.pruning_path(
+        written(model), tl.from_arrays(X, y), "impurity", rules="cart-regression"
+    )
+    assert (len(theirs), len(merged)) == (394, 270)
+    assert [float(step.alpha) for step in path] == pytest.approx(merged, abs=1e-9)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits", "diabetes"])
+@pytest.mark.parametrize(
+    "options", [{}, {"ccp_alpha": 0.01}, {"max_leaf_nodes": 20}, {"min_samples_leaf": 5}]
+)
+def test_no_false_alarm_on_the_data_that_it_ships(name, options):
+    for criterion in (
+        ["squared_error", "absolute_error"] if name == "diabetes" else ["gini", "entropy"]
+    ):
+        assert tl.check_sklearn(*fit(name, criterion=criterion, **options)).verdict == "conforms"
+
+
+@pytest.mark.parametrize("count", [60, pytest.param(2000, marks=pytest.mark.slow)])
+def test_no_false_alarm_on_random_fits(count):
+    verdicts = Counter(tl.check_sklearn(*sklearn_fit(seed)).verdict for seed in range(count))
+    print("scikit-learn", verdicts)
+    assert verdicts["violates"] == 0
+    assert verdicts["conforms"] >= 0.95 * count
+
+
+def test_frames_forests_and_an_executor():
+    X, y = datasets.load_iris(return_X_y=True, as_frame=True)
+    y = y.map(dict(enumerate(["NA", "b", "c"])))
+    forest = RandomForestClassifier(4, random_state=0).fit(X, y)
+    with ThreadPoolExecutor(2) as executor:
+        report = tl.check_sklearn(forest, X, y, executor=executor)
+    assert report == tl.check_sklearn(forest, X, y)
+    assert report.verdict == "conforms"
+    assert "best on its own feature" in str(report)
+    forest.estimators_[2].tree_.n_node_samples[1] += 1
+    (wrong,) = (f for f in tl.check_sklearn(forest, X, y).findings if f.grade == "violation")
+    assert (wrong.tree, wrong.node, wrong.rule) == (2, 1, "node.counts")
+    assert "(cm) <=" in wrong.path
+    with pytest.raises(tl.InputError, match="columns"):
+        tl.check_sklearn(forest, X[X.columns[::-1]], y)
+
+
+@pytest.mark.parametrize(
+    "model", [DecisionTreeClassifier(), DecisionTreeRegressor(), RandomForestRegressor(3)]
+)
+def test_predict_is_checked(model):
+    X, y = datasets.load_iris(return_X_y=True)
+    right = model.fit(X, y).predict(X)
+    model = copy.copy(model)
+    model.predict = lambda X: np.r_[right[-1], right[1:]]
+    assert ("tree.predictions", "violation") in [
+        fault[1:] for fault in faults(tl.check_sklearn(model, X, y))
+    ]
+
+
+def test_the_limit_on_leaves_is_checked():
+    model, X, y = fit("wine", max_leaf_nodes=6)
+    assert faults(tl.check_sklearn(model.set_params(max_leaf_nodes=5), X, y))[0] == (
+        0,
+        "tree.size",
+        "violation",
+    )
+    assert tl.check_sklearn(model.set_params(max_leaf_nodes=7), X, y).verdict == "violates"
+    level, X, y = fit("digits", max_depth=2)
+    report = tl.check_sklearn(level.set_params(max_depth=None, max_leaf_nodes=4), X, y)
+    assert {fault[1:] for fault in faults(report)} == {("tree.size", "violation")}
+
+
+@pytest.mark.parametrize(
+    ("model", "named"),
+    [
+        (DecisionTreeRegressor(criterion="poisson"), "poisson"),
+        (DecisionTreeRegressor(monotonic_cst=[1, 0, 0, 0]), "monotonic_cst"),
+        (ExtraTreesClassifier(2), "random"),
+    ],
+)
+def test_an_option_that_is_not_modelled_is_named(model, named):
+    X, y = datasets.load_iris(return_X_y=True)
+    report = tl.check_sklearn(model.fit(X, y), X, y)
+    assert report.verdict == "undecided"
+    assert named in str(report)
+
+
+def test_the_report_leads_with_the_worst_gap_even_if_it_is_rounding():
+    X, y = datasets.load_diabetes(return_X_y=True)
+    model = DecisionTreeRegressor(random_state=0).fit(X, y + 1e9)
+    report = tl.check_sklearn(model, X, y + 1e9)
+    assert report.verdict == "conforms"
+    assert max(f.share_lost for f in report.findings if f.rule == "split.best") > 0.9
+    assert str(report).split("\n")[1].startswith("Worst gap")
+    assert tl.check_sklearn(model, X, y + 1e9, strict=True).verdict == "violates"
