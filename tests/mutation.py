@@ -2,7 +2,7 @@
 
 Each mutant changes one operator, constant, call or statement. It is killed if a test fails or
 hangs. A change inside a function is patched into a forked copy of this process; any other is
-tested on a copy of the package.
+tested on a copy of the package. Only the quicker tests are run, so the score is a lower bound.
 """
 
 import ast
@@ -27,11 +27,12 @@ from hypothesis import Phase, settings
 
 PACKAGE = Path("spec/treelaws").resolve()
 TESTS = {
-    "core": "tests/examples tests/core spec/treelaws/core tests/laws tests/audit",
+    "core": "tests/examples tests/core spec/treelaws/core tests/laws",
     "audit": "tests/audit tests/examples spec/treelaws/audit tests/cli tests/formats/test_trees.py "
     "tests/laws/test_pruning.py",
 }
-LEFT_OUT = "not screen_agrees and not ctrl_c and not jobs and not mangled and not closed_pipe"
+SLOWEST = "screen_agrees only_all depth_is ctrl_c jobs mangled closed_pipe new_impurity"
+LEFT_OUT = " and ".join(f"not {name}" for name in SLOWEST.split())
 PAIRS = [
     (ast.Lt, ast.LtE),
     (ast.Gt, ast.GtE),
@@ -166,7 +167,7 @@ def start_worker():
 class Plugin:
     def pytest_collection(self):
         settings.register_profile(
-            "no shrinking", settings(), phases=[Phase.explicit, Phase.generate]
+            "no shrinking", settings(), max_examples=50, phases=[Phase.generate]
         )
         settings.load_profile("no shrinking")
 

@@ -26,7 +26,12 @@ MULTIWAY = rules(categories="multiway")
     [
         ("1:P 5:Q", tl.CART, [cut(4.9, 1, 2), P, Q], []),
         ("1:P 5:Q", tl.CART, [cut(1, 1, 2), P, Q], []),
-        ("1:P 5:Q", tl.CART, [cut(5, 1, 2), P, P], [(0, "split.needless", H), (1, "stop.early", V)]),
+        (
+            "1:P 5:Q",
+            tl.CART,
+            [cut(5, 1, 2), P, P],
+            [(0, "split.needless", H), (1, "stop.early", V)],
+        ),
         ("1:P 5:Q", STUMP, [cut(9, 1, 4), cut(3, 2, 3), P, Q, P], [(0, "split.needless", H)]),
         ("1:P 2:P", tl.CART, [cut(1, 1, 2), P, P], [(0, "split.needless", H)]),
         ("1:P 2:P", rules(max_depth=0), [cut(1, 1, 2), P, P], [(0, "stop.late", V)]),
@@ -39,8 +44,18 @@ MULTIWAY = rules(categories="multiway")
         ("1:P 2:Q 3:Q 4:P", rules(STUMP, min_leaf=2), [cut(2, 1, 2), P, Q], []),
         ("1:P 1:P 1:Q", tl.CART, [Q], [(0, "leaf.value", V)]),
         ("1:P 1:P 1:Q", tl.CART, [R], [(0, "leaf.value", V)]),
-        ("1:P 2:Q", tl.CART, [cut(1, 2, 1), P, Q], [(0, "split.children", V), (1, "leaf.value", V), (2, "leaf.value", V)]),
-        ("a:P b:Q c:R", tl.ID3, [by("multiway", "abc", 1, 2, 3), R, Q, P], [(0, "split.children", V), (1, "leaf.value", V), (3, "leaf.value", V)]),
+        (
+            "1:P 2:Q",
+            tl.CART,
+            [cut(1, 2, 1), P, Q],
+            [(0, "split.children", V), (1, "leaf.value", V), (2, "leaf.value", V)],
+        ),
+        (
+            "a:P b:Q c:R",
+            tl.ID3,
+            [by("multiway", "abc", 1, 2, 3), R, Q, P],
+            [(0, "split.children", V), (1, "leaf.value", V), (3, "leaf.value", V)],
+        ),
         ("a:P b:Q c:Q", tl.ID3, [by("multiway", "ab", 1, 2), P, Q], [(0, "rows.lost", V)]),
         ("1:P 2:Q ?:Q", tl.CART, [cut(1, 1, 2), P, Q], [(0, "rows.lost", V)]),
         ("1:P 2:Q ?:Q", tl.CART, [cut(1, 1, 2, missing=1), P, Q], []),
@@ -48,19 +63,42 @@ MULTIWAY = rules(categories="multiway")
         ("a:P a:P ?:Q", tl.CART, [by("subset", "a", 1, 2, missing=1), P, Q], []),
         ("1:P 2:Q ?:Q", tl.C45, [cut(1, 1, 2, missing=1), P, Q], [(0, "split.form", V)]),
         ("1:P 1:P ?:Q", tl.C45, [PRESENCE, P, Q], [(0, "split.form", V)]),
-        ("a:P b:Q ?:R", MULTIWAY, [by("multiway", "abz", 1, 2, 3, missing=2), P, Q, R], [(0, "split.form", V)]),
+        (
+            "a:P b:Q ?:R",
+            MULTIWAY,
+            [by("multiway", "abz", 1, 2, 3, missing=2), P, Q, R],
+            [(0, "split.form", V)],
+        ),
         ("a:P b:Q c:Q", tl.ID3, [by("subset", "a", 1, 2), P, Q], [(0, "split.form", V)]),
         ("a:P b:Q", tl.ID3, [by("subset", "b", 1, 2), Q, P], []),
         ("a:P b:Q", tl.CART, [by("multiway", "bza", 1, 2, 3), Q, P, P], []),
         ("a:P b:Q b:Q", tl.ID3, [by("multiway", "abz", 1, 2, 3), P, Q, P], [(3, "leaf.value", V)]),
         ("a:P b:Q c:R", tl.CART, [by("multiway", "abc", 1, 2, 3), P, Q, R], [(0, "split.form", V)]),
-        ("a:P b:P c:Q d:Q", rules(categories="one-vs-rest"), [by("subset", "ab", 1, 2), P, Q], [(0, "split.form", V)]),
+        (
+            "a:P b:P c:Q d:Q",
+            rules(categories="one-vs-rest"),
+            [by("subset", "ab", 1, 2), P, Q],
+            [(0, "split.form", V)],
+        ),
         ("a:P b:P c:Q", rules(categories="one-vs-rest"), [by("subset", "ab", 1, 2), P, Q], []),
-        ("1,1:P 2,2:Q", rules(order=[tl.Order(["x1"])]), [cut(1, 1, 2), P, Q], [(0, "split.order", V)]),
-        ("1:P 2:P 3:Q 4:P 5:Q 6:Q 7:P", rules(tl.C45, max_depth=1), [cut(6, 1, 2), P, P], [(0, "split.best", V)]),
+        (
+            "1,1:P 2,2:Q",
+            rules(order=[tl.Order(["x1"])]),
+            [cut(1, 1, 2), P, Q],
+            [(0, "split.order", V)],
+        ),
+        (
+            "1:P 2:P 3:Q 4:P 5:Q 6:Q 7:P",
+            rules(tl.C45, max_depth=1),
+            [cut(6, 1, 2), P, P],
+            [(0, "split.best", V)],
+        ),
         ("1:P", tl.CART, [says("P", stop="depth")], [(0, "stop.case", V)]),
         ("1:P", tl.CART, [says("P", stop="pruned")], [(0, "stop.case", V)]),
-        *(("1:P", tl.CART, [says("P", stop=stop)], []) for stop in ("pure", "too-few-rows", "no-attributes", "no-split")),
+        *(
+            ("1:P", tl.CART, [says("P", stop=stop)], [])
+            for stop in ("pure", "too-few-rows", "no-attributes", "no-split")
+        ),
         ("1:P 2:Q", rules(min_gain=1), [says("P", stop="low-gain")], []),
         ("1:P 2:Q", rules(min_leaf=2), [says("P", stop="no-attributes")], [(0, "stop.case", V)]),
         ("1:0 1:0 1:1", tl.CART_REGRESSION, [says("1/3")], []),
@@ -69,10 +107,15 @@ MULTIWAY = rules(categories="multiway")
         ("1:0 1:4", ABSOLUTE, [says(4)], []),
         ("1:0 1:4", ABSOLUTE, [says(4.000000000000001)], [(0, "leaf.value", ROUNDING)]),
         ("1:0 1:4", ABSOLUTE, [says(-0.001)], [(0, "leaf.value", V)]),
-        ("1:1e8 2:1e8 3:100000001 4:100000001", tl.CART_REGRESSION, [says(100000000.5)], [(0, "stop.early", V)]),
+        (
+            "1:1e8 2:1e8 3:100000001 4:100000001",
+            tl.CART_REGRESSION,
+            [says(100000000.5)],
+            [(0, "stop.early", V)],
+        ),
         ("1:1 2:2", tl.CART, [cut(1, 1, 2), says(1.0), says("2.0")], []),
     ],
-)  # fmt: skip
+)
 def test_findings(rows, under, nodes, found):
     assert faults(tl.check(tree_file(*nodes), table(rows), under)) == found
 

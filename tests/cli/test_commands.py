@@ -10,6 +10,7 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
+from tests.tables import says, tree_file
 from treelaws.cli import main
 
 COMMAND = [sys.executable, "-m", "treelaws"]
@@ -136,9 +137,7 @@ def test_an_irrational_alpha_can_be_given_back():
 def test_a_students_tree_an_unmodelled_option_and_the_exporter():
     Path("mine.json").write_text('{"Wind": {"Weak": "Yes", "Strong": "No"}}')
     assert "right:  Outlook" in run(f"check mine.json {JEEVES}", 1).stdout
-    Path("odd.json").write_text(
-        '{"format": "treelaws-tree", "version": 1, "nodes": [{"predict": "Yes"}], "unchecked": ["magic"]}'
-    )
+    Path("odd.json").write_text(json.dumps(tree_file(says("Yes"), unchecked=["magic"])))
     assert "magic is not modelled" in run(f"check odd.json {JEEVES}", 3).stdout
     assert (
         "write_treelaws <- function(fit, data, tree_file, data_file)"
@@ -174,9 +173,7 @@ def test_bad_input_gets_one_message_and_status_2(words, message):
     Path("empty.csv").write_text("x,y\n")
     Path("d.csv").write_text("x,y\n1,0.5\n")
     node = {"test": {"kind": "missing", "attribute": "x"}, "children": [0, 0]}
-    Path("cycle.json").write_text(
-        json.dumps({"format": "treelaws-tree", "version": 1, "nodes": [node]})
-    )
+    Path("cycle.json").write_text(json.dumps(tree_file(node)))
     result = run(words, 2)
     assert (result.stdout, result.stderr.count("\n")) == ("", 1)
     assert message in result.stderr

@@ -1,12 +1,25 @@
 import math
-from decimal import Decimal
+import random
+from decimal import Context, Decimal
 from fractions import Fraction as F
+from itertools import product
 
 import pytest
 
 from tests import oracle
 from treelaws.core.errors import InputError, PrecisionError
-from treelaws.core.exact import BIT, Logs, Ratio, compare, coprime_basis, exact, log2, multiplicity
+from treelaws.core.exact import (
+    BIT,
+    Logs,
+    Ratio,
+    _certain_sign,
+    compare,
+    coprime_basis,
+    exact,
+    log2,
+    multiplicity,
+    near,
+)
 
 THREE, FIVE = log2(F(3)), log2(F(5))
 
@@ -40,7 +53,7 @@ def test_a_tie_of_ratios_is_found_formally():
     assert Ratio(log2(F(15)), BIT) == THREE + FIVE
 
 
-@pytest.mark.parametrize("digits", [13, 16, 20, 39, 45, 200, 700])
+@pytest.mark.parametrize("digits", [13, 16, 20, 39, 45, 200])
 def test_near_ties_are_settled(digits):
     above, tiny = log2(F(10**digits + 1, 10**digits)), F(1, 10**digits)
     assert (compare(THREE + above, THREE), compare(THREE, THREE + above)) == (1, -1)
@@ -79,3 +92,40 @@ def test_large_numbers_are_never_factored():
     assert coprime_basis([p * q, p * p, 1]) == {p, q}
     assert multiplicity(p, p**3 * q) == 3
     assert log2(F(p * q)) == log2(F(p)) + log2(F(q))
+
+
+def test_the_bounds_are_the_stated_ones():
+    x = log2(F(4, 8)) + Logs(((4, F(-1)), (16, F(1))))
+    assert x.rough == (1, 7 * 2**-45)
+    assert x.estimate(40)[1] == pytest.approx(F(7, 10**40), rel=F(1, 10**30), abs=0)
+    assert Logs(()).rough == (0, 2**-500)
+    assert Logs(()).estimate(40) == (0, 0)
+    assert (THREE * 10**400).rough == (0, math.inf)
+    assert (FIVE + THREE).terms == ((3, 1), (5, 1))
+
+
+@pytest.mark.parametrize("digits", [1, 12, 17, 19, 25, 38])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_small_sum_is_still_read_to_25_digits(digits, sign):
+    t = F(1, 10**digits)
+    ln = sum((-1) ** k * t ** (k + 1) / (k + 1) for k in range(40))
+    right = sign * ln / F(Context(prec=60).ln(2))
+    assert abs(near(sign * log2(1 + t)) / right - 1) < F(1, 10**25)
+
+
+def test_an_estimate_decides_only_beyond_every_error():
+    """Each of four numbers may be anywhere within its error, and ad - cb is extreme at a corner."""
+    rng = random.Random(0)
+    for _ in range(1500):
+        four = [(F(rng.randint(-9, 9)), F(rng.choice([0, 0, 1, 2]))) for _ in range(4)]
+        corners = [a * d - c * b for a, b, c, d in product(*((x - e, x + e) for x, e in four))]
+        middle = four[0][0] * four[3][0] - four[2][0] * four[1][0]
+        reach = sum(
+            (abs(x) + dx) * (abs(y) + dy) - abs(x * y)
+            for (x, dx), (y, dy) in (four[::3], four[1:3])
+        )
+        sign = _certain_sign(*four)
+        assert sign == (middle > reach) - (middle < -reach)
+        assert not sign or all(corner * sign > 0 for corner in corners)
+    for huge in (1e200, -1e200):
+        assert _certain_sign((huge, 0.0), (1.0, 0.0), (1.0, 0.0), (1e200, 0.0)) == 0

@@ -1,12 +1,14 @@
 import pickle
 from decimal import Decimal
 from fractions import Fraction as F
+from unittest.mock import patch
 
 import pytest
 from attrs import evolve
+from hypothesis import given
 
 import treelaws as tl
-from tests.tables import ABSOLUTE, ENTROPY, example, root, table
+from tests.tables import ABSOLUTE, ENTROPY, example, problems, root, table
 from treelaws.core.candidates import candidates
 from treelaws.core.dataset import Categorical, Column, Dataset, Numeric
 from treelaws.core.decision import decide
@@ -296,3 +298,39 @@ def test_depth_is_no_obstacle():
     assert tl.pruning_path(tree, data)[-1].leaves == 1
     assert isinstance(tl.prune(tree, data, tl.CostComplexity(1)).root, tl.Leaf)
     assert len(str(tree).split("\n")) == tl.to_svg(tree).count("rx=") == 2999
+
+
+def test_a_column_of_exact_numbers_and_its_classes():
+    column = Column(Numeric("y"), [1000, Decimal(-1), F(8)])
+    assert Dataset([], column).with_classes().target.attribute.values == ("-1", "8", "1000")
+    assert repr(column) == "Column(attribute=Numeric(name='y'))"
+
+
+@given(
+    problems(
+        (tl.CART, ENTROPY, tl.CART_REGRESSION),
+        False,
+        kinds="c",
+        widths=(1,),
+        fewest=6,
+        most=12,
+        missing=True,
+    )
+)
+def test_prefixes_past_the_limit_choose_as_all_subsets_do(problem):
+    data, rules = problem
+    if isinstance(data.target.attribute, Categorical):
+        data = evolve(
+            data, target=evolve(data.target, cells=[min(y, "Q") for y in data.target.cells])
+        )
+    every = list(decide(*root(data, rules)))
+    with patch("treelaws.core.candidates.MAX_CATEGORIES", 1):
+        few = list(decide(*root(data, rules)))
+    assert few == every or few[0].gain == every[0].gain == 0
+
+
+def test_subsets_up_to_the_limit_are_all_tried_in_order(monkeypatch):
+    monkeypatch.setattr("treelaws.core.candidates.MAX_CATEGORIES", 4)
+    rows, rules, _ = root(table("a:P b:Q c:R d:S"), tl.CART)
+    found = candidates(rows.grouping(rows.data.attributes[0]), rules)
+    assert ["".join(s.test.values) for s in found] == ["a", "ab", "abc", "abd", "ac", "acd", "ad"]

@@ -88,7 +88,7 @@ def test_the_clean_file(read):
 MENDED = [
     ("Sales\n" + CLEAN, "line 2 has 3 cells.*a title.*--skip-line 1", {"skip_lines": [1]}),
     ("By\nOn\n" + CLEAN, "--skip-line 1 --skip-line 2$", {"skip_lines": [1, 2]}),
-    ("Sales,,\n" + CLEAN, "line 1 is a title.*--skip-line 1", {"skip_lines": [1]}),
+    ("Sales,,\n" + CLEAN, "line 2 has 3 cells.*a title.*--skip-line 1", {"skip_lines": [1]}),
     (CLEAN.replace("\n", "\ncm,,\n", 1), "line 2 has 'cm'.*--skip-line 2", {"skip_lines": [2]}),
     (
         CLEAN + "21.75,Total,\n",
@@ -177,7 +177,7 @@ def test_columns_take_their_roles(read):
     assert list(read(text(ROWS[1:]), header=False).cells) == ["x0", "x1"]
     with pytest.raises(tl.InputError, match="line 3 needs a weight"):
         read("x,w,y\n1,1,P\n2,-1,Q\n", weight="w")
-    with pytest.raises(tl.InputError, match="no column 'z'. The columns are 'taille'"):
+    with pytest.raises(tl.InputError, match=r"no column 'z'. The columns are 'taille'"):
         read(CLEAN, target="z")
 
 

@@ -245,5 +245,14 @@ def test_graphviz_draws_the_same_words():
 def test_no_prediction_runs_as_a_formula():
     answers = ["=1+1", "@a", "-x", "+1", "a;=b", "\t=c", F(-5, 2), F(1, 3), F(10**30)]
     assert predictions_csv(answers, []).split() == [
-        "prediction", "'=1+1", "'@a", "'-x", "+1", "a;'=b", "\\t=c", "-2.5", "0.3333333333333333", str(10**30),
-    ]  # fmt: skip
+        "prediction",
+        "'=1+1",
+        "'@a",
+        "'-x",
+        "+1",
+        "a;'=b",
+        "\\t=c",
+        "-2.5",
+        "0.3333333333333333",
+        str(10**30),
+    ]

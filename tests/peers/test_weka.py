@@ -86,3 +86,28 @@ def test_each_example_loads_with_wekas_row_count_or_is_refused_for_a_reason(arff
     data = tl.read_table(arff, ignore=["Text"] * arff.stem.startswith("Reuters"))
     counted = re.search(r"Num Instances: +(\d+)", java("weka.core.Instances", arff))
     assert len(data.rows) == int(counted[1])
+
+
+@pytest.mark.parametrize(
+    ("kinds", "rows", "root"),
+    [
+        (["real", "real"], "1,1,P 2,2,Q", "x0 <= 1"),
+        (["{0,1}", "{0,1}"], "0,0,P 0,1,Q 1,0,Q 1,1,P", None),
+        (["real"], "0,P 0.00001,Q", None),
+        (["real"], "0.00007,P 0.00008,Q", "x0 <= 0.00007"),
+        (["real"], "0,P " + " ".join(f"{k},Q" for k in range(1, 40)), None),
+        (["{a,b}", "real"], "a,0,P b,0,Q", None),
+        (["real"], "1,P 4,? 9,Q", "x0 <= 4"),
+    ],
+)
+def test_its_departures_from_the_textbook(tmp_path, kinds, rows, root):
+    head = ["@relation r", *(f"@attribute x{k} {kind}" for k, kind in enumerate(kinds))]
+    lines = [*head, "@attribute y {P,Q}", "@data", *rows.split()]
+    (arff := tmp_path / "t.arff").write_text("\n".join(lines))
+    text = weka("J48", arff, "-U", "-M", "1")
+    assert root in text if root else "x0" not in text
+    assert faults(tl.check(text, arff)) == []
+    ours = tl.grow(arff, {"name": "j48-unpruned", "min_branch_weight": 1})
+    assert root in str(ours) if root else isinstance(ours.root, tl.Leaf)
+    if kinds == ["real", "real"]:
+        assert tl.check(text.replace("x0", "x1"), arff).verdict == "violates"

@@ -11,6 +11,7 @@ from treelaws.api.trees import Tree
 from treelaws.audit.working import workings
 from treelaws.core import grow as core
 from treelaws.core.dataset import Dataset
+from treelaws.core.errors import require
 from treelaws.core.place import Place
 from treelaws.core.pruning.fold import prune
 from treelaws.core.recursion import Recursion, run
@@ -43,6 +44,8 @@ def grow(
     :param progress: called with each further share of the work that is done.
     """
     root = start(data, as_rules(rules), validation, plain, ties=False)
+    for limit in ("max_leaf_nodes", "max_features"):
+        require(not getattr(root.rules.dialect, limit, None), f"{limit} is checked, but not grown")
     on_leaf = root.on_leaf(progress)
     if executor:
         return finished(_shared(root, executor, on_leaf), root)

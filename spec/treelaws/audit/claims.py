@@ -10,7 +10,7 @@ from treelaws.audit.findings import Finding
 from treelaws.audit.foreign import Claim
 from treelaws.audit.seat import Seat
 from treelaws.core.errors import require
-from treelaws.core.exact import ZERO, Exact, Logs
+from treelaws.core.exact import ZERO, Exact, Logs, near
 from treelaws.core.summary import Summary, Tally
 
 QUANTITIES = ("rows", "weight", "error", "impurity", "total", "squares", "low", "high")
@@ -76,4 +76,4 @@ def _slack(claim: Claim, right: Exact, seat: Seat) -> Fraction:
         case "low" | "high":
             return dialect.value_slack(node)
         case _:
-            return 4 * dialect.drift(node) * words.near(right)
+            return 4 * dialect.drift(node) * near(right)

@@ -10,7 +10,7 @@ from attrs import evolve
 
 from treelaws.audit import words
 from treelaws.audit.foreign import ForeignTree
-from treelaws.core.exact import ZERO
+from treelaws.core.exact import ZERO, near
 from treelaws.core.impurity import CRITERIA, decrease
 from treelaws.core.rules import CATEGORIES, MISSING, ZERO_GAIN, Rules
 from treelaws.core.summary import Summary, Tally
@@ -28,7 +28,7 @@ def neighbours(
     }
     real = {number: parts for number, parts in branches.items() if len(parts) > 1}
     gains = (decrease(rules.measure.impurity, summaries[n], parts) for n, parts in real.items())
-    least = words.near(min(gains, default=ZERO))
+    least = near(min(gains, default=ZERO))
     changes: dict[str, list[Any]] = {
         "zero_gain": [*ZERO_GAIN],
         "criterion": [name for name, c in CRITERIA.items() if (c.summary is Tally) == classes],

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from attrs import field, frozen
 
 from treelaws.audit import words
-from treelaws.core.exact import Ratio, Score
+from treelaws.core.exact import Ratio, Score, near
 from treelaws.core.place import Condition
 
 Grade: TypeAlias = Literal["violation", "unchecked", "rounding", "harmless", "tie"]
@@ -82,14 +82,14 @@ class Finding:
     def share_lost(self) -> Fraction:
         """The share of the best score that a wrong split or an early stop gives up."""
         if self.rule in ("split.best", "stop.early") and self.scores and self.scores[1] > 0:
-            return difference(*self.scores) / words.near(self.scores[1])
+            return difference(*self.scores) / near(self.scores[1])
         return Fraction(0)
 
 
 def difference(own: Score, best: Score) -> Fraction:
     if isinstance(own, Ratio) or isinstance(best, Ratio):
-        return Fraction(0) if own == best else words.near(best) - words.near(own)
-    return words.near(best - own)
+        return Fraction(0) if own == best else near(best) - near(own)
+    return near(best - own)
 
 
 def verdict(findings: tuple[Finding, ...], strict: bool = False) -> str:

@@ -10,7 +10,7 @@ from treelaws.audit.choices import worsening
 from treelaws.audit.findings import Finding, Grade, difference
 from treelaws.audit.seat import Seat
 from treelaws.core.decision import TEXTBOOK, contenders
-from treelaws.core.exact import Score, maxima
+from treelaws.core.exact import Score, maxima, near
 from treelaws.core.rows import PlainRows, Rows
 from treelaws.core.rules import Rules
 from treelaws.core.splits import Presence, Split, Test, Threshold, branch
@@ -171,7 +171,7 @@ def _shortfall(seat: Seat, own: Split, rules: Rules) -> Finding | None:
                 f"{words.question(top[0].test)} has the attribute's best gain, and stands for it"
             )
             return finding("split.best", "violation", message, (own.gain, top[0].gain))
-        slack *= 2 / words.near(min(own.split_information, best[0].split_information))
+        slack *= 2 / near(min(own.split_information, best[0].split_information))
     scores, measure = (own.score, best[0].score), "gain ratio" if rules.measure.by_ratio else "gain"
     message = (
         f"the {measure} is {words.rounded(own.score)}, and the best is {words.rounded(scores[1])}"

@@ -9,7 +9,7 @@ from typing import assert_never
 
 from treelaws.core.dataset import Answer
 from treelaws.core.errors import InputError, require
-from treelaws.core.exact import Logs, Number, Ratio, Score, coprime_basis, exact, multiplicity
+from treelaws.core.exact import Logs, Number, Ratio, Score, coprime_basis, exact, multiplicity, near
 from treelaws.core.place import Condition
 from treelaws.core.splits import Multiway, Presence, Subset, Test, Threshold
 
@@ -45,30 +45,15 @@ def number_of(value: str | Number) -> Fraction:
         raise InputError(f"{value[:40]!r} divides by zero") from None
 
 
-def near(x: Score) -> Fraction:
-    """A fraction that is the number, or agrees with it to some 25 digits."""
-    if isinstance(x, Ratio):
-        return near(x.numerator) / near(x.denominator)
-    if not isinstance(x, Logs):
-        return x
-    digits = 40
-    while x != 0:
-        value, error = x.estimate(digits)
-        if abs(value) > error * 10**25:
-            return value
-        digits *= 4
-    return Fraction(0)
-
-
 def rounded(x: Score, digits: int = 6) -> str:
-    """The number to so many significant digits, for reading.
+    """The number to so many significant digits, or with two decimals if it is large.
 
     >>> rounded(Fraction(45, 98)), rounded(Fraction(1200))
     ('0.459184', '1200')
     """
     q = near(x)
-    digits = max(digits, min(17, (abs(q.numerator) // q.denominator).bit_length() // 3 + 2))
-    return _plain(q, digits if abs(q) >= 10**4 else min(digits, 17))
+    whole = len(fraction(Fraction(abs(int(q)))))
+    return _plain(q, max(digits, min(whole + 2, 17)))
 
 
 def spell(x: Fraction) -> str:

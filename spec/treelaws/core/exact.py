@@ -17,7 +17,7 @@ from treelaws.core.errors import PrecisionError, require
 T = TypeVar("T")
 Number: TypeAlias = int | float | Decimal | Fraction
 ZERO, ONE = Fraction(0), Fraction(1)
-PRECISIONS = (40, 160, 640, 2560)
+PRECISIONS = tuple(40 * 4**k for k in range(4))
 """The numbers of digits at which a comparison is tried, before it is given up."""
 
 
@@ -81,10 +81,7 @@ class Logs:
         return compare(self, other) < 0
 
     def __float__(self) -> float:
-        if self == 0:
-            return 0.0
-        estimates = (self.estimate(digits) for digits in PRECISIONS)
-        return float(next(value for value, error in estimates if abs(value) > error * 2**60))
+        return float(near(self))
 
     @cached_property
     def rough(self) -> tuple[float, float]:
@@ -101,7 +98,7 @@ class Logs:
         return sum(parts, ZERO), sum(map(abs, parts), ZERO) / 10**digits
 
 
-@lru_cache(4096)
+@lru_cache
 def _ln(n: int, digits: int) -> Fraction:
     return Fraction(Context(prec=digits).ln(n))
 
@@ -121,7 +118,7 @@ class Ratio:
         return compare(self, other) < 0
 
     def __float__(self) -> float:
-        return float(self.numerator) / float(self.denominator)
+        return float(near(self))
 
 
 Exact: TypeAlias = Fraction | Logs
@@ -138,6 +135,20 @@ def log2(x: Fraction) -> Logs:
 def as_logs(x: Exact | int) -> Logs:
     r"""A fraction is a sum of logarithms too: :math:`q = q \log_2 2`."""
     return x if isinstance(x, Logs) else BIT * x
+
+
+def near(x: Score) -> Fraction:
+    """The score if it is a fraction, and otherwise one that agrees with it to 25 digits."""
+    if isinstance(x, Ratio):
+        return near(x.numerator) / near(x.denominator)
+    if not isinstance(x, Logs):
+        return x
+    if x == 0:
+        return ZERO
+    for value, error in map(x.estimate, PRECISIONS):
+        if abs(value) > error * 10**25:
+            break
+    return value
 
 
 def compare(left: Score | int, right: Score | int) -> int:

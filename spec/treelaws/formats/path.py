@@ -9,6 +9,7 @@ from attrs import frozen
 from treelaws.audit import words
 from treelaws.audit.rounding import root
 from treelaws.core.errors import InputError, require
+from treelaws.core.exact import near
 from treelaws.core.pruning.choosing_alpha import Trial
 from treelaws.core.pruning.weakest_link import Step
 from treelaws.formats.json_values import as_float, dumps
@@ -60,8 +61,8 @@ class PruningPath(Sequence[Step]):
                 "alpha": words.formula(step.alpha),
                 "leaves": step.leaves,
                 "risk": words.formula(step.risk),
-                "alpha_float": as_float(words.near(step.alpha)),
-                "risk_float": as_float(words.near(step.risk)),
+                "alpha_float": as_float(near(step.alpha)),
+                "risk_float": as_float(near(step.risk)),
             }
             for step in self.steps
         ]

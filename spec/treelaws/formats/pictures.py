@@ -37,7 +37,7 @@ def cards(tree: ForeignTree, findings: Sequence[Finding]) -> list[Card]:
     """Each node's card. Its hue is its class, and the purer it is the deeper the colour."""
     answers = sorted({node.answer for node in tree.nodes if isinstance(node.answer, str)})
     classes = tree.target.values if isinstance(tree.target, Categorical) else answers
-    hues = {label: (0.58 + 0.382 * k) % 1 for k, label in enumerate(classes)}
+    hues = {label: (0.09 + 0.382 * k) % 1 for k, label in enumerate(classes)}
     edges = {
         child: words.outcome(node.test, k)
         for node in tree.nodes

@@ -8,7 +8,7 @@ from attrs import field, frozen
 from treelaws.audit import words
 from treelaws.audit.splits import REASONS
 from treelaws.audit.working import Working
-from treelaws.core.exact import Score
+from treelaws.core.exact import Score, near
 from treelaws.core.rules import Rules
 from treelaws.core.splits import Split
 from treelaws.core.stopping import Stop
@@ -35,7 +35,7 @@ class Explanation:
         return preformatted(str(self))
 
     def _figure(self, x: Score) -> str:
-        value = words.near(x)
+        value = near(x)
         fixed = 0 < abs(value) < 10**9 and abs(value) >= Fraction(1, 10**4)
         decimal = f"{float(value):.6f}" if fixed else words.rounded(value)
         return f"{decimal} = {words.formula(x)}" if self.exact and value else decimal

@@ -15,7 +15,7 @@ from treelaws.api.trees import Tree
 from treelaws.audit import words
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core.decision import decide
-from treelaws.core.exact import Score
+from treelaws.core.exact import Score, near
 from treelaws.core.impurity import CRITERIA
 from treelaws.core.predict import predict
 from treelaws.core.rows import Sample
@@ -63,7 +63,7 @@ def _vector(
 
 
 def _figure(x: Score) -> dict[str, Any]:
-    return {"exact": words.formula(x), "float": float(words.near(x))}
+    return {"exact": words.formula(x), "float": float(near(x))}
 
 
 def _measures() -> Iterator[dict[str, Any]]:
