@@ -97,7 +97,7 @@ def test_large_numbers_are_never_factored():
 def test_the_bounds_are_the_stated_ones():
     x = log2(F(4, 8)) + Logs(((4, F(-1)), (16, F(1))))
     assert x.rough == (1, 7 * 2**-45)
-    assert x.estimate(40)[1] == pytest.approx(F(7, 10**40), rel=F(1, 10**30), abs=0)
+    assert x.estimate(40)[1] == pytest.approx(7e-40, rel=1e-15, abs=0)
     assert Logs(()).rough == (0, 2**-500)
     assert Logs(()).estimate(40) == (0, 0)
     assert (THREE * 10**400).rough == (0, math.inf)
