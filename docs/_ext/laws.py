@@ -41,7 +41,7 @@ class Law(SphinxDirective):
             raise self.error(f"{name} needs a statement, a derivation and a Hypothesis test")
         indented = statement.replace("\n", "\n   ")
         return self.parse_text_to_nodes(
-            f".. _law-{name}:\n\n.. rubric:: the law {name}\n\n"
+            f".. _law-{name}:\n\n.. rubric:: Law: {name}\n\n"
             f".. container:: law\n\n   {indented}\n\n"
             f"{derivation}\n\n.. rst-class:: test\n\nTested by ``{TESTS[name]}``."
         )

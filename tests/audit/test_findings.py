@@ -339,6 +339,7 @@ def test_raising_is_checked_by_replay(monkeypatch):
 
     assert found(cut(2, 1, 2), P, Q) == found(cut(2, 1, 2, attribute="x1"), P, Q) == []
     assert found(P) == [(0, "prune.cut", V)]
+    assert found(cut(9, 1, 4), cut(2, 2, 3), P, Q, P) == [(0, "split.needless", H)]
     assert found(cut(1, 1, 2), P, Q) == [(0, "split.best", V)]
     assert found(cut(2, 1, 2), P, cut(3, 3, 4), Q, R) == [(2, "stop.late", V)]
     assert found(cut(2, 1, 2), P, R) == [(2, "leaf.value", V)]

@@ -90,7 +90,7 @@ def test_a_foreign_tree_keeps_what_it_states_and_predicts_what_it_can():
     )
     tree = tl.from_json(json.dumps(stated))
     assert tl.from_json(tl.to_json(tree)) == tree
-    assert tl.predict(tree, [["a"], ["b"]]) == ["P", 2]
+    assert tl.predict(tree, [["a"], ["b"]]) == ["P", "2"]
     assert tl.to_rules(tree) == "if x0 = a then y = P\nif x0 = b then y = 2"
     with pytest.raises(tl.InputError, match="no branch of node 0 takes row 0"):
         tl.predict(tree, [["c"]])

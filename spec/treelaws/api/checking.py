@@ -13,7 +13,8 @@ from treelaws.audit.diagnosis import neighbours
 from treelaws.audit.foreign import ForeignTree, respelt
 from treelaws.audit.rounding import UNITS, Dialect
 from treelaws.audit.seat import Seat
-from treelaws.audit.walk import STRUCTURE, Audited, audit, conforms
+from treelaws.audit.walk import Audited
+from treelaws.audit.whole import audit, conforms, misshapes
 from treelaws.core.dataset import Dataset
 from treelaws.core.errors import InputError, require
 from treelaws.core.rules import CART, Rules
@@ -56,7 +57,7 @@ def check(
     own = respelt(own, root.rows.data.attributes, root.rows.data.target.attribute)
     seat = _seat(own, root, precision)
     done = audit(seat, on_leaf=root.on_leaf(progress))
-    misgrown = any(f.grade == "violation" and f.rule.startswith(STRUCTURE) for f in done.findings)
+    misgrown = any(map(misshapes, done.findings))
     diagnosis = (
         _diagnosis(own, data, root, done, validation, precision) if diagnose and misgrown else ()
     )

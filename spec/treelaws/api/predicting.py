@@ -1,5 +1,6 @@
 """Predicting, and scoring predictions."""
 
+import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
@@ -12,12 +13,14 @@ from treelaws.audit import words
 from treelaws.audit.foreign import ForeignTree, respelt
 from treelaws.audit.rounding import Dialect
 from treelaws.core import predict as core
-from treelaws.core.dataset import Answer, Categorical, Column, Dataset, Numeric
+from treelaws.core.dataset import Answer, Attribute, Categorical, Column, Dataset, Numeric
 from treelaws.core.errors import InputError, require
 from treelaws.core.summary import Tally
 from treelaws.core.tree import Tree
 from treelaws.formats.sheet import Sheet
 from treelaws.formats.table import Reading, query_columns
+
+FRACTIONAL = re.compile(r"-?[0-9]+[./][0-9e+-]+")
 
 
 @frozen
@@ -31,33 +34,30 @@ class Query:
 
     @staticmethod
     def of(tree: AnyTree, table: Any, reading: Reading) -> "Query":
-        own, sheet = flat(tree), reading.sheet(table)
+        own, sheet = _with_target(flat(tree)), reading.sheet(table)
         columns, truth = query_columns(sheet, reading, own)
         size = len(next(iter(sheet.columns.values())))
         if own.rules and isinstance(own.rules.dialect, Dialect):
             unlabelled = Dataset(columns, Column(Numeric(""), [0] * size))
             columns = list(own.rules.dialect.seen(unlabelled).columns)
         rows = [{column.name: column.cells[row] for column in columns} for row in range(size)]
-        spelt = tree if isinstance(tree, Tree) else respelt(own, [c.attribute for c in columns])
-        return Query(spelt, sheet, rows, truth)
+        if isinstance(tree, Tree):
+            return Query(tree, sheet, rows, truth)
+        assert not isinstance(own.target, str)
+        target = truth.attribute if truth else own.target
+        return Query(respelt(own, [c.attribute for c in columns], target), sheet, rows, truth)
 
     def answers(self) -> list[Answer]:
         if isinstance(tree := self.tree, Tree):
             return [core.predict(tree, row) for row in self.rows]
-        answers: list[Answer] = []
+        answers = []
         for row, end in enumerate(map(tree.end, self.rows)):
             if (answer := tree.nodes[end].answer) is None:
                 raise InputError(
                     f"no branch of node {end} takes {self.sheet.where(row)}, "
                     "and the tree has no summary there to answer from"
                 )
-            numeric = isinstance(tree.target, Numeric) or (
-                tree.rules and tree.rules.measure.summary is not Tally
-            )
-            classes = isinstance(tree.target, Categorical) or (tree.rules and not numeric)
-            answers.append(
-                words.number_of(answer) if numeric else words.label(answer) if classes else answer
-            )
+            answers.append(answer)
         return answers
 
     def shares(self) -> list[Mapping[str, Fraction]]:
@@ -79,21 +79,36 @@ def class_shares(tree: AnyTree, table: Any) -> list[Mapping[str, Fraction]]:
 
 def accuracy(tree: AnyTree, data: Any) -> Fraction:
     """The share of the weight whose class the tree predicts."""
-    data = as_dataset(data, flat(tree))
-    return scored(predict(tree, data), data, classes=True)
+    return _score(tree, data, Categorical)
 
 
 def mean_squared_error(tree: AnyTree, data: Any) -> Fraction:
     """The weighted mean of the squared errors of the tree's predictions."""
-    data = as_dataset(data, flat(tree))
-    return scored(predict(tree, data), data, classes=False)
+    return _score(tree, data, Numeric)
 
 
-def scored(answers: Sequence[Answer], data: Dataset, classes: bool) -> Fraction:
-    """The accuracy, or else the mean squared error, on the rows that take part."""
-    own, truth = [answers[row] for row in data.rows], list(map(data.example, data.rows))
-    if classes:
-        spelt = [evolve(e, target=words.spelling(words.label(e.target))) for e in truth]
-        return core.accuracy([words.spelling(words.label(answer)) for answer in own], spelt)
-    require(isinstance(data.target.attribute, Numeric), "a squared error needs a numeric target")
-    return core.mean_squared_error(list(map(words.number_of, own)), truth)
+def scored(answers: Sequence[Answer], data: Dataset) -> Fraction:
+    """The accuracy for classes, and the mean squared error for numbers."""
+    score = core.mean_squared_error if isinstance(data.target.attribute, Numeric) else core.accuracy
+    return score([answers[row] for row in data.rows], list(map(data.example, data.rows)))
+
+
+def _score(tree: AnyTree, data: Any, kind: type[Attribute]) -> Fraction:
+    own = _with_target(flat(tree), kind)
+    require(isinstance(own.target, kind), "accuracy is for classes, and squared error for numbers")
+    data = as_dataset(data, own)
+    query = Query.of(
+        tree if isinstance(tree, Tree) else own, data, Reading(target=data.target.name, missing=())
+    )
+    return scored(query.answers(), data)
+
+
+def _with_target(tree: ForeignTree, otherwise: type[Attribute] | None = None) -> ForeignTree:
+    """The tree with a kind of target. With nothing else to go by, only a fraction is no class."""
+    if not isinstance(tree.target, str | None):
+        return tree
+    answers = (words.label(node.answer) for node in tree.nodes if node.answer is not None)
+    numeric = otherwise is Numeric if otherwise else any(map(FRACTIONAL.fullmatch, answers))
+    numeric = tree.rules.measure.summary is not Tally if tree.rules else numeric
+    name = tree.target or ""
+    return evolve(tree, target=Numeric(name) if numeric else Categorical(name, ()))

@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from attrs import evolve
+
 from treelaws.audit import words
 from treelaws.audit.choices import choices
-from treelaws.audit.findings import Finding, Grade
+from treelaws.audit.findings import GRADES, Finding, Grade
+from treelaws.audit.pruned import cuts_only, judge_cut
 from treelaws.audit.seat import Seat
 from treelaws.audit.splits import REASONS
 from treelaws.core.decision import TEXTBOOK, contenders, testable
@@ -16,13 +19,29 @@ from treelaws.core.stopping import Stop, exhausted
 from treelaws.core.summary import Medians, Tally
 
 
-def stops_here(seat: Seat, rules: Rules) -> bool:
+def _stops_here(seat: Seat, rules: Rules) -> bool:
     return any(isinstance(choice, Stop) for choice in choices(seat.rows, rules, seat.place))
 
 
-def early_stop(seat: Seat, right: Sequence[Split]) -> Finding:
+def judge_stop(seat: Seat) -> Sequence[Finding]:
+    """The mildest findings on the leaf's stop, under any of the rules that may hold here."""
+    outcomes: list[Sequence[Finding]] = []
+    for rules in seat.dialect.narrowed(seat.rules, seat.rows, None):
+        here = seat if rules is seat.rules else evolve(seat, rules=rules)
+        right = list(choices(seat.rows, rules, seat.place))
+        splits = [choice for choice in right if isinstance(choice, Split)]
+        if len(splits) < len(right):
+            return []
+        method = cuts_only(rules)
+        outcomes.append(list(judge_cut(here, method)) if method else [_early_stop(here, splits)])
+        if not outcomes[-1]:
+            return []
+    return max(outcomes, key=lambda found: (GRADES.index(found[0].grade), -(found[0].gap or 0)))
+
+
+def _early_stop(seat: Seat, right: Sequence[Split]) -> Finding:
     """The finding on a leaf where every right choice is a split."""
-    grade: Grade = "rounding" if stops_here(seat, seat.nudged(1)) else "violation"
+    grade: Grade = "rounding" if _stops_here(seat, seat.nudged(1)) else "violation"
     return seat.finding(
         "stop.early",
         grade,

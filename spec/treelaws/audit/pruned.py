@@ -13,7 +13,7 @@ from treelaws.audit import words
 from treelaws.audit.choices import answers, choices, distinct, rough_choices
 from treelaws.audit.findings import Finding, Grade
 from treelaws.audit.seat import Seat
-from treelaws.core.grow import descend, leaf
+from treelaws.core.grow import descend
 from treelaws.core.place import Place
 from treelaws.core.pruning.cost_complexity import CostComplexity
 from treelaws.core.pruning.error_based import ErrorBased
@@ -52,39 +52,37 @@ def cuts_only(rules: Rules) -> Method | None:
     return None
 
 
-def dearest_leaf(method: Method, rows: Rows, rules: Rules, place: Place, stop: Stop) -> Priced:
-    leaves = (Leaf(rows.summary, answer, stop) for answer in answers(rows.summary, place))
-    return max(
-        (Priced(x, method.cost(x, rows, rules, place)) for x in leaves), key=lambda p: p.cost
-    )
+def _leaves(method: Method, rows: Rows, rules: Rules, place: Place) -> list[Priced]:
+    """The node as a leaf, with each of its right answers."""
+    each = (Leaf(rows.summary, answer, Stop.PRUNED) for answer in answers(rows.summary, place))
+    return [Priced(leaf, method.cost(leaf, rows, rules, place)) for leaf in each]
 
 
-def settled(
+def _settled(
     test: Test, children: Sequence[Priced], method: Method, rows: Rows, rules: Rules, place: Place
 ) -> tuple[Priced, Priced, list[Priced]]:
-    """The branch cut, the branch kept, and what the method may choose, by the leaf's answer."""
+    """The branch cut, the branch kept, and what the method chooses under each right answer."""
     node = Branch(rows.summary, test, tuple(child.node for child in children))
     cut, kept = options(node, children, method, rows, rules, place)
-    chosen = []
-    for answer in answers(rows.summary, place) if method.validates else [None]:
-        own = cut.node if answer is None else Leaf(rows.summary, answer, Stop.PRUNED)
-        assert isinstance(own, Leaf)
-        priced, extra = Priced(own, method.cost(own, rows, rules, place)), kept
-        if method.validates:
-            untaken = place.below(test, rows.summary, [c.summary for c in node.children], rules)[-1]
-            change = untaken.loss(rows.summary, answer) - untaken.loss(rows.summary)
-            extra = Priced(node, kept.cost + change)
-        choice = method.choose(priced, extra, rows, rules, place)
-        assert isinstance(choice, Priced)
-        chosen.append(choice)
-    return cut, kept, chosen
+    pairs = [(cut, kept)]
+    if method.validates:
+        # The node's answer also serves the validation rows that no branch takes.
+        untaken = place.below(test, node.summary, [c.summary for c in node.children], rules)[-1]
+        below = kept.cost - untaken.loss(node.summary)
+        losses = (untaken.loss(node.summary, answer) for answer in answers(node.summary, place))
+        keeps = (Priced(node, below + loss) for loss in losses)
+        pairs = list(zip(_leaves(method, rows, rules, place), keeps, strict=True))
+    chosen = (method.choose(*pair, rows, rules, place) for pair in pairs)
+    return cut, kept, [choice for choice in chosen if isinstance(choice, Priced)]
 
 
 def judge_kept(
     seat: Seat, test: Test, children: Sequence[Priced], method: Method
 ) -> tuple[Priced, list[Finding]]:
     """The branch with its cost, and a finding if the method would have cut it."""
-    cut, kept, chosen = settled(test, children, method, seat.rows, seat.rules, seat.place)
+    if len(occupied := [child for child in children if child.node.summary.weight]) == 1:
+        return occupied[0], []
+    cut, kept, chosen = _settled(test, children, method, seat.rows, seat.rules, seat.place)
     if any(isinstance(choice.node, Branch) for choice in chosen):
         return kept, []
     slack = seat.dialect.pruning_slack(seat.rows.data, seat.rules) * len(leaves(kept.node))
@@ -101,7 +99,7 @@ def judge_cut(seat: Seat, method: Method) -> Iterator[Finding]:
     if isinstance(first.node, Leaf):
         return
     grade: Grade = "violation"
-    cut = method.cost(leaf(seat.rows.summary, None, seat.place), seat.rows, rules, seat.place)
+    cut = _leaves(method, seat.rows, rules, seat.place)[0].cost
     message = f"a leaf costs {words.rounded(cut)}, and a right subtree {words.rounded(first.cost)}"
     try:
         tied = _dearest(seat, method, lambda rows, at: list(choices(rows, rules, at)), budget())
@@ -131,7 +129,7 @@ def _dearest(
     rules = seat.rules
 
     def search(rows: Rows, place: Place, top: bool) -> Recursion[Priced]:
-        cut = dearest_leaf(method, rows, rules, place, Stop.PRUNED)
+        cut = max(_leaves(method, rows, rules, place), key=lambda leaf: leaf.cost)
         if isinstance(method, CostComplexity) and cut.cost <= 2 * method.alpha:
             return cut  # Two leaves cost as much in rent alone.
         if spend:
@@ -142,7 +140,7 @@ def _dearest(
                 return cut
             sites = descend(rows, choice.test, rules, place)
             children = yield (search(part, below, False) for part, below in sites)
-            results += settled(choice.test, children, method, rows, rules, place)[2]
+            results += _settled(choice.test, children, method, rows, rules, place)[2]
             for result in results:
                 if isinstance(result.node, Leaf) and (top or result.cost >= cut.cost):
                     return result

@@ -10,7 +10,7 @@ from treelaws.audit.choices import choices
 from treelaws.audit.findings import Finding
 from treelaws.audit.pruned import budget
 from treelaws.audit.seat import Seat
-from treelaws.audit.splits import REASONS, measured
+from treelaws.audit.splits import ONE_BRANCH, REASONS, measured
 from treelaws.core.grow import descend, grow, leaf
 from treelaws.core.place import Place
 from treelaws.core.pruning.fold import prune
@@ -85,6 +85,13 @@ def against_replay(
     """How the node differs from the replayed one, and the replayed node for each child."""
     unknown = [None] * len(seat.node.children)
     chosen = words.question(test) if test else "a leaf"
+    pairs = test and isinstance(model, Branch) and pairing(test, model.test, seat.rows)
+    if pairs and isinstance(model, Branch):
+        return [], [model.children[pairs[k]] if k in pairs else None for k in range(len(unknown))]
+    occupied = [bool(part.summary.weight) for part in seat.rows.partition(test)] if test else []
+    if sum(occupied) == 1:
+        needless = seat.finding("split.needless", "harmless", ONE_BRANCH, chosen=chosen)
+        return [needless], [model if rows else None for rows in occupied]
     if isinstance(model, Leaf):
         if test is None:
             return [], unknown
@@ -98,8 +105,6 @@ def against_replay(
         return [
             seat.finding("prune.cut", "violation", "pruning keeps a subtree", **details)
         ], unknown
-    if (pairs := pairing(test, model.test, seat.rows)) is not None:
-        return [], [model.children[pairs[k]] if k in pairs else None for k in range(len(unknown))]
     own, best = (
         measured(each, seat.rows, seat.rules, [part.summary for part in seat.rows.partition(each)])
         for each in (test, model.test)

@@ -17,6 +17,7 @@ from treelaws.core.splits import Presence, Split, Test, Threshold, branch
 from treelaws.core.stopping import Stop
 from treelaws.core.summary import Summary
 
+ONE_BRANCH = "one branch takes every row"
 REASONS = {
     Stop.NO_EXAMPLES: "no row reaches the node",
     Stop.PURE: "the node is pure",
@@ -48,9 +49,7 @@ def judge_split(
     """What there is to say of a test, given the right choices before any pre-pruning."""
     rows, rules, chosen = seat.rows, seat.rules, words.question(test)
     if sum(bool(part.weight) for part in parts) < 2:
-        yield seat.finding(
-            "split.needless", "harmless", "one branch takes every row", chosen=chosen
-        )
+        yield seat.finding("split.needless", "harmless", ONE_BRANCH, chosen=chosen)
         return
     if fault := _misshapen(test, rows, rules):
         yield seat.finding("split.form", "violation", fault, chosen=chosen, best=_named(right))
@@ -183,3 +182,13 @@ def _shortfall(seat: Seat, own: Split, rules: Rules) -> Finding | None:
         return None
     why = "the average-gain filter or a tie-break" if rules.average_gain else "the dialect"
     return finding("split.best", "violation", f"{message}, but {why} rules this split out", scores)
+
+
+def lost_rows(seat: Seat, test: Test, parts: Sequence[Summary]) -> Iterator[Finding]:
+    """Whether some rows go down no branch."""
+    if lost := seat.rows.summary.rows - sum(part.rows for part in parts):
+        cells = seat.rows.data.cells[test.attribute]
+        values = {cells[example.row] for example in seat.rows.sample.divide(test)[-1].examples}
+        listed = ", ".join(sorted("a missing value" if v is None else repr(v) for v in values))
+        message = f"no branch takes {listed}, so {words.rounded(lost)} of the rows are lost"
+        yield seat.finding("rows.lost", "violation", message, chosen=words.question(test))

@@ -12,7 +12,7 @@ from treelaws.cli import methods
 from treelaws.cli import options as shared
 from treelaws.cli.console import emit, pool, progress_bar, say
 from treelaws.core.dataset import Categorical, Dataset
-from treelaws.core.summary import Tally
+from treelaws.core.errors import require
 from treelaws.dialects.weka_text import read_weka
 from treelaws.formats.predictions import predictions_csv
 from treelaws.formats.sheet import find
@@ -107,26 +107,16 @@ def predict(shares: bool, **options: Any) -> None:
         tree = read_weka(tree, evolve(reading, drop_unlabelled=True).dataset(sheet))
     query = Query.of(tree, sheet, reading)
     answers = query.answers()
-    labelled = query.truth and any(cell is not None for cell in query.truth.cells)
-    score = ""
-    if query.truth and labelled:
-        weight = reading.weight or find(tree.weight or "", sheet.columns)
-        truth = Dataset(
-            (),
-            query.truth,
-            evolve(reading, drop_unlabelled=True).weights(sheet, weight, query.truth),
+    score = None
+    if query.truth and any(cell is not None for cell in query.truth.cells):
+        weight = find(reading.weight or tree.weight or "", sheet.columns)
+        require(weight or not reading.weight, f"there is no column {reading.weight!r}")
+        weights = evolve(reading, drop_unlabelled=True).weights(sheet, weight, query.truth)
+        truth = Dataset((), query.truth, weights)
+        name = (
+            "accuracy" if isinstance(query.truth.attribute, Categorical) else "mean squared error"
         )
-        classes = isinstance(query.truth.attribute, Categorical) or (
-            tree.rules is not None and tree.rules.measure.summary is Tally
-        )
-        # A tree that names no rules predicts classes unless a fraction shows otherwise.
-        classes |= (
-            not tree.rules
-            and all(isinstance(a, str) or a.denominator == 1 for a in answers)
-            and all(y == int(y) for y in query.truth.cells if y is not None and not classes)
-        )
-        name = "accuracy" if classes else "mean squared error"
-        score = f"{name} {words.rounded(scored(answers, truth, classes))} on {len(truth.rows)} rows"
+        score = f"{name} {words.rounded(scored(answers, truth))} on {len(truth.rows)} rows"
     emit(predictions_csv(answers, query.shares() if shares else ()), options["output"])
     if score:
         say(score)

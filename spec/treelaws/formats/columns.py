@@ -36,7 +36,7 @@ class Typist:
         cells, declared = self.sheet.columns[name], self.sheet.declared.get(name)
         cells = cells if isinstance(cells, np.ndarray) else list(cells)
         kind = wanted or declared
-        called = wanted.name if wanted else name
+        called = (wanted and wanted.name) or name
         if name in self.sheet.unreadable:
             if not isinstance(wanted, Categorical):
                 raise InputError(
