@@ -28,8 +28,8 @@ from hypothesis import Phase, settings
 PACKAGE = Path("spec/treelaws").resolve()
 TESTS = {
     "core": "tests/examples tests/core spec/treelaws/core tests/laws",
-    "audit": "tests/audit tests/examples spec/treelaws/audit tests/cli tests/formats/test_trees.py "
-    "tests/laws/test_pruning.py",
+    "audit": "tests/audit tests/examples spec/treelaws/audit tests/formats/test_trees.py "
+    "tests/cli/test_commands.py::test_explain tests/laws/test_pruning.py::test_pruned_trees_conform",
 }
 SLOWEST = "screen_agrees only_all depth_is ctrl_c jobs mangled closed_pipe new_impurity"
 LEFT_OUT = " and ".join(f"not {name}" for name in SLOWEST.split())
@@ -124,8 +124,9 @@ def patch(path, source):
     new = {(code.co_qualname, code.co_firstlineno): code for code in mutated}
     for function in FUNCTIONS:
         code = function.__code__
-        if code.co_filename == str(path) and "<locals>" not in code.co_qualname:
-            function.__code__ = new.get((code.co_qualname, code.co_firstlineno), code)
+        if code.co_filename == str(path) and code.co_name != "<lambda>":
+            other = new.get((code.co_qualname, code.co_firstlineno), code)
+            function.__code__ = other if other.co_freevars == code.co_freevars else code
 
 
 def in_a_copy(path, source):
@@ -141,7 +142,7 @@ def in_a_copy(path, source):
 def killed(number):
     """Whether a test fails. Those that have killed this file's mutants go first, then the quick."""
     path, source, inside, _ = MUTANTS[number]
-    if not inside:
+    if not inside or path.stem == "rules":  # Its functions run once, when it is imported.
         return in_a_copy(path, source)
     order = sorted(SECONDS, key=lambda item: (SECONDS[item] + 0.01) / (1 + 200 * KILLS[path, item]))
     if not (child := os.fork()):

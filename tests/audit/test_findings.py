@@ -347,3 +347,48 @@ def test_raising_is_checked_by_replay(monkeypatch):
     assert found(cut(2, 1, 2), P, Q) == [(0, "prune.kept", V)]
     monkeypatch.setattr(pruned, "BUDGET", 2)
     assert found(cut(2, 1, 2), P, Q) == [(0, "prune.kept", "unchecked")]
+
+
+@pytest.mark.parametrize(
+    ("rows", "branches"),
+    [
+        ({"x": [1, 5]}, {"> 2": "Q", "≤ 2.0": "P"}),
+        ({"x": [1, 5]}, {"<5": "P", ">=5": "Q"}),
+        ({"x": ["<=30", ">30"]}, {"<=30": "P", ">30": "Q"}),
+        ({"x": ["a", "b"]}, {"not in {a, z}": "Q", "in {a, z}": "P"}),
+    ],
+)
+def test_the_branches_of_a_nested_dict(rows, branches):
+    data = rows | {"y": ["P", "Q"]}
+    assert (
+        faults(tl.check({"x": branches}, data))
+        == faults(tl.check({"x": branches}, tl.read_table(data)))
+        == []
+    )
+    assert tl.predict({"x": branches}, rows) == ["P", "Q"]
+
+
+@pytest.mark.parametrize("branches", [{"< 2": "P", "> 2": "Q"}, {"<= 2": "P", "> 3": "Q"}])
+def test_comparisons_that_are_no_threshold(branches):
+    with pytest.raises(tl.InputError, match="one threshold"):
+        tl.check({"x0": branches}, table("1:P 5:Q"))
+
+
+def test_a_slip_of_the_pen_is_named_first():
+    text = str(tl.check({"x0": {"a": "P", "bb": "Q"}}, table("a:P a:P b:Q")))
+    assert (
+        "no branch takes 'b', so 1 of the rows are lost; the test names 'bb'" in text.split("\n")[3]
+    )
+
+
+def test_a_diagnosis_holds_with_the_stop_cases_as_stated():
+    tree = tree_file(cut(1, 1, 2), says("P", stop="depth"), Q)
+    assert tl.check(tree, table("1:P 2:Q")).diagnosis == ("--max-depth 1",)
+
+
+def test_a_tree_may_be_given_as_its_file_or_its_text(tmp_path):
+    data = table("1:P 2:Q")
+    (path := tmp_path / "t.json").write_text(text := tl.to_json(tl.grow(data)))
+    for tree in (path, str(path), text):
+        assert (tl.check(tree, data).verdict, tl.accuracy(tree, data)) == ("conforms", 1)
+        assert tl.class_shares(tree, [[1]]) == [{"P": 1, "Q": 0}]

@@ -52,10 +52,9 @@ def test_predict_reads_columns_as_the_trees_types():
     Path("d.csv").write_text("id,x,w,y\n5,1,3,0\n6,2,1,4\n7,3,1,4\n")
     run("grow d.csv --categorical x --ignore id --weight w --rules cart-regression -o t.json")
     result = run("predict t.json -", given="y,w,x\n1,3,1.0\n1,1,3\n,1,9\n")
-    assert (result.stdout, result.stderr) == (
-        "prediction\n0\n4\n4\n",
-        "mean squared error 3 on 2 rows\n",
-    )
+    assert result.stdout == "prediction\n0\n4\n4\n"
+    assert result.stderr.split("\n")[1:] == ["mean squared error 3 on 2 rows", ""]
+    assert "has not seen, such as '9'" in result.stderr
     assert "'id'" in run("check t.json d.csv").stderr
 
 
@@ -162,6 +161,8 @@ def test_a_students_tree_an_unmodelled_option_and_the_exporter():
         ("grow d.csv --encoding klingon", "no encoding"),
         (f"grow {JEEVES} --prune reduced-error", "--validation"),
         (f"grow {JEEVES} -o absent/t.json", "cannot write"),
+        ("grow d.csv -o d.csv", "would replace the table"),
+        (f"grow {JEEVES} -o t.png", ".svg or .dot"),
         ("check d.csv d.csv", "neither JSON nor"),
         ("check absent.json d.csv", "cannot read absent.json"),
         ("check cycle.json d.csv", "cycle"),
@@ -241,3 +242,28 @@ def test_a_terminal_shows_progress_and_ctrl_c_ends_the_work(jobs):
     assert b"Growing" in shown and b"interrupted" in shown and b"Traceback" not in shown
     assert {p.status() for p in psutil.wait_procs(workers, 2)[1]} <= {"zombie"}
     assert os.listdir() == ["d.csv"]
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("x,y\n1,-1\n2,+1\n3,+1\n", ""),
+        ("x,y\n1,00\n2,01\n3,01\n", ""),
+        ("x;y\n1,5;0,0\n2,5;1,0\n", ""),
+        ('x,y\n1,"1,000"\n2,"2,000"\n', "--decimal ."),
+        ("x,y\n1,a\n-999,b\n-999.0,b\n-2000,a\n", "--na -999 --max-depth 1"),
+    ],
+)
+def test_a_table_is_read_the_same_when_it_meets_its_own_tree(content, options):
+    Path("d.csv").write_text(content)
+    run(f"grow d.csv -o t.json {options}")
+    run(f"check t.json d.csv {options}")
+    assert run(f"predict t.json d.csv {' '.join(options.split()[:2])}").stderr.startswith(
+        "accuracy 1 "
+    )
+
+
+def test_predict_says_what_it_has_not_seen_or_passes_over():
+    run(f"grow {JEEVES} --max-depth 1 -o t.json")
+    said = run("predict t.json -", given="Outlook,Wind\novercast,Weak\n,\nRain,Weak\n").stderr
+    assert "has not seen, such as 'overcast'" in said and "line 3 has only empty cells" in said

@@ -107,7 +107,7 @@ def test_the_bounds_are_the_stated_ones():
 @pytest.mark.parametrize("digits", [1, 12, 17, 19, 25, 38])
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_small_sum_is_still_read_to_25_digits(digits, sign):
-    t = F(1, 10**digits)
+    t = F(3, 7 * 10**digits)
     ln = sum((-1) ** k * t ** (k + 1) / (k + 1) for k in range(40))
     right = sign * ln / F(Context(prec=60).ln(2))
     assert abs(near(sign * log2(1 + t)) / right - 1) < F(1, 10**25)

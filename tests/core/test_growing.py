@@ -14,6 +14,7 @@ from treelaws.core.dataset import Categorical, Column, Dataset, Numeric
 from treelaws.core.decision import decide
 from treelaws.core.exact import log2
 from treelaws.core.predict import if_then_rules
+from treelaws.core.rows import shares_of
 from treelaws.core.splits import Multiway, Presence, Subset, Threshold, branch
 from treelaws.core.stopping import Stop
 from treelaws.core.summary import Moments, Tally
@@ -334,3 +335,40 @@ def test_subsets_up_to_the_limit_are_all_tried_in_order(monkeypatch):
     rows, rules, _ = root(table("a:P b:Q c:R d:S"), tl.CART)
     found = candidates(rows.grouping(rows.data.attributes[0]), rules)
     assert ["".join(s.test.values) for s in found] == ["a", "ab", "abc", "abd", "ac", "acd", "ad"]
+
+
+def test_a_shared_row_counts_toward_min_leaf_by_its_fraction():
+    rows = "a:P a:P a:P b:Q b:Q ?:P"
+    assert [isinstance(top(rows, tl.C45, min_leaf=n), tl.Branch) for n in (2.4, 2.41)] == [
+        True,
+        False,
+    ]
+
+
+def test_one_varying_attribute_is_enough_for_no_split():
+    assert top("1,1:P 1,2:Q", min_leaf=2).stop is Stop.NO_SPLIT
+
+
+def test_with_no_known_weight_the_shares_are_equal():
+    assert shares_of([F(0)] * 3) == (F(1, 3),) * 3
+
+
+def test_only_fractional_rules_share_a_row():
+    rows, _, _ = root(table("1:P 2:Q ?:P"), tl.CART)
+    assert [part.summary.rows for part in rows.partition(Threshold("x0", F(1)))] == [1, 1]
+
+
+def test_tied_prefixes_come_in_order():
+    with patch("treelaws.core.candidates.MAX_CATEGORIES", 1):
+        for rows in ("a:0 b:1 c:2", "a:2 b:1 c:0", "a:1 b:0 c:2", "a:1 b:2 c:0"):
+            found = [s.test.values for s in decide(*root(table(rows), tl.CART_REGRESSION))]
+            assert len(found) == 2 and found == sorted(found)
+        assert top("a:0", tl.CART_REGRESSION).stop is Stop.PURE
+    letters = top(many(20, lambda j: [int(j not in (0, 9, 16))]))
+    assert letters.test.values == ("a", "j", "q")
+
+
+def test_rules_are_given_by_name():
+    with pytest.raises(TypeError):
+        tl.Rules("gini")
+    assert tl.Order(["a"], {"x": 0.1, "z": "1"}).where == (("x", F(1, 10)), ("z", "1"))

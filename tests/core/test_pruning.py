@@ -192,3 +192,37 @@ def test_pruning_needs_the_trees_own_data():
         tl.prune(tree, table("1:P 2:Q 3:Q"), tl.Collapse())
     with pytest.raises(tl.InputError, match="validation"):
         tl.prune(tree, table("1:P 2:Q"), tl.ReducedError())
+
+
+def test_a_leaf_wins_at_the_margin_of_the_cheaper_rival():
+    """With both children cut, a leaf makes 3 errors, as does the raised one, and the subtree 0."""
+    data, stump = (
+        rows_of(("a:P", 4), ("b:Q", 3)),
+        tree_file(by("multiway", "ab", 1, 2), says("P"), says("Q")),
+    )
+    below, at = (tl.prune(stump, data, tl.ErrorBased(0.9, margin=m)).root for m in (2.9, 3))
+    assert (type(below), type(at)) == (tl.Branch, tl.Leaf)
+
+
+def test_a_validation_row_that_no_branch_takes_costs_the_same_either_way():
+    data = table("a:P a:P b:Q")
+    tree = tl.grow(data, tl.ID3)
+    for held_out, size in [("z:Q", 1), ("z:Q b:Q", 2)]:
+        assert (
+            len(leaves(tl.prune(tree, data, tl.ReducedError(), validation=table(held_out)).root))
+            == size
+        )
+
+
+def test_steps_are_told_apart_by_their_figures():
+    data = table("1:0 2:2")
+    step = tl.pruning_path(tl.grow(data, tl.CART_REGRESSION), data)[-1]
+    assert step == Step(F(1), 1, F(1), ())
+    assert "Branch" not in repr(step)
+    with pytest.raises(tl.InputError, match="not the data"):
+        tl.prune(tl.grow(table("1:P 2:Q 3:Q")), table("1:Q 2:P 3:Q"), tl.Collapse())
+
+
+def test_one_standard_error_is_a_root():
+    trials = [Trial(Step(F(k), 9 - k, F(0), ()), F(e), F(9)) for k, e in enumerate([1, 4, 5])]
+    assert best_trial(trials, True).step.alpha == 1

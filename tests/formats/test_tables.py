@@ -124,6 +124,7 @@ MENDED = [
     (text(ROWS[1:]), "--no-header", None),
     (text(ROWS[:1]), "no rows", None),
     ("", "empty", None),
+    ("x y\n1 a\n", "one column.*--separator", None),
     (b"a\0,\0b\0", "--encoding", None),
 ]
 
@@ -189,6 +190,8 @@ def test_columns_take_their_roles(read):
         ({"x": range(1, 13)}, "identifier"),
         ({"x": [f"name {k}" for k in range(12)]}, "identifier"),
         ({"user_id": [k * k for k in range(12)]}, "identifier"),
+        ({"x": [f"2020-01-0{k}" for k in range(1, 7)]}, "dates"),
+        ({"x": [f"{k}.5 kg" for k in range(1, 7)]}, "unit"),
         ({"x": ["a", "b", "3"]}, "mixes words with numbers"),
         ({"x": [1, 1, 2, 3, 7], "z": [5, 1, 1, 1, 8]}, "total"),
         (

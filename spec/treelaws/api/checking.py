@@ -8,7 +8,7 @@ from attrs import evolve
 
 from treelaws.api.start import Progress, Start, as_rules, start
 from treelaws.api.tables import as_dataset
-from treelaws.api.trees import AnyTree, flat
+from treelaws.api.trees import AnyTree, flat, loaded
 from treelaws.audit.diagnosis import neighbours
 from treelaws.audit.foreign import ForeignTree, respelt
 from treelaws.audit.rounding import UNITS, Dialect
@@ -26,7 +26,7 @@ from treelaws.formats.report import Report
 
 
 def check(
-    tree: AnyTree | str,
+    tree: AnyTree,
     data: Any,
     rules: Rules | str | None = None,
     *,
@@ -39,13 +39,14 @@ def check(
 ) -> Report:
     """Whether the tree is one that the rules permit on this data, and if not why not.
 
-    :param tree: a tree, a nested dict, or the text that Weka's J48 or Id3 prints.
+    :param tree: a tree, a nested dict, a file of either, or the text that Weka's J48 or Id3 prints.
     :param rules: by default those that the tree records or its format implies, else ``CART``.
     :param strict: whether a difference of rounding is a violation.
     :param precision: the learner's numbers: ``float64`` (the default), ``float32`` or ``exact``.
     :param diagnose: whether to try neighbouring rules on a tree that fails.
     """
     require(precision in (None, *UNITS), f"precision must be one of {', '.join(UNITS)}")
+    tree = loaded(tree)
     if isinstance(tree, str) and HEADER.search(tree := tree.replace("\r\n", "\n")):
         tree = read_weka(tree, data := as_dataset(data, None, J48))
     own = flat(tree)
@@ -87,8 +88,6 @@ def _diagnosis(
             return conforms(_seat(tree, start(data, rules, validation, plain=False), precision))
         return False
 
-    # Stop cases name the rules that the tree claims, and so are no evidence of others.
-    tree = evolve(tree, nodes=(evolve(node, stop=None) for node in tree.nodes))
     rules = root.stated
     found = [words for words, other in neighbours(tree, rules, done.summaries) if holds(other)]
     yield from found

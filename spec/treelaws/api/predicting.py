@@ -8,7 +8,7 @@ from typing import Any
 from attrs import evolve, frozen
 
 from treelaws.api.tables import as_dataset
-from treelaws.api.trees import AnyTree, flat
+from treelaws.api.trees import AnyTree, flat, loaded
 from treelaws.audit import words
 from treelaws.audit.foreign import ForeignTree, respelt
 from treelaws.audit.rounding import Dialect
@@ -34,6 +34,7 @@ class Query:
 
     @staticmethod
     def of(tree: AnyTree, table: Any, reading: Reading) -> "Query":
+        tree = loaded(tree)
         own, sheet = _with_target(flat(tree)), reading.sheet(table)
         columns, truth = query_columns(sheet, reading, own)
         size = len(next(iter(sheet.columns.values())))
@@ -94,7 +95,7 @@ def scored(answers: Sequence[Answer], data: Dataset) -> Fraction:
 
 
 def _score(tree: AnyTree, data: Any, kind: type[Attribute]) -> Fraction:
-    own = _with_target(flat(tree), kind)
+    own = _with_target(flat(tree := loaded(tree)), kind)
     require(isinstance(own.target, kind), "accuracy is for classes, and squared error for numbers")
     data = as_dataset(data, own)
     query = Query.of(
@@ -107,8 +108,8 @@ def _with_target(tree: ForeignTree, otherwise: type[Attribute] | None = None) ->
     """The tree with a kind of target. With nothing else to go by, only a fraction is no class."""
     if not isinstance(tree.target, str | None):
         return tree
-    answers = (words.label(node.answer) for node in tree.nodes if node.answer is not None)
+    answers = sorted({words.label(node.answer) for node in tree.nodes if node.answer is not None})
     numeric = otherwise is Numeric if otherwise else any(map(FRACTIONAL.fullmatch, answers))
     numeric = tree.rules.measure.summary is not Tally if tree.rules else numeric
     name = tree.target or ""
-    return evolve(tree, target=Numeric(name) if numeric else Categorical(name, ()))
+    return evolve(tree, target=Numeric(name) if numeric else Categorical(name, answers))

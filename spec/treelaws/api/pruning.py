@@ -11,7 +11,7 @@ from attrs import evolve
 from treelaws.api.growing import described, grow
 from treelaws.api.start import Progress, Start, as_rules, held_out, start
 from treelaws.api.tables import as_dataset
-from treelaws.api.trees import AnyTree, Tree, flat
+from treelaws.api.trees import AnyTree, Tree, flat, loaded
 from treelaws.audit.foreign import ForeignTree, respelt
 from treelaws.core import tree as core
 from treelaws.core.dataset import Dataset
@@ -109,7 +109,7 @@ def choose_alpha(
 
 def fitted(tree: AnyTree, data: Any, rules: Rules | str | None) -> tuple[Tree, Start]:
     """The tree with the summaries that its data gives it."""
-    own = flat(tree)
+    own = flat(tree := loaded(tree))
     stated = as_rules(rules or own.rules or CART)
     root = start(
         as_dataset(data, own, stated),
@@ -118,15 +118,12 @@ def fitted(tree: AnyTree, data: Any, rules: Rules | str | None) -> tuple[Tree, S
         plain=False,
     )
     data = root.rows.data
-    if (
-        isinstance(tree, core.Tree)
-        and stated == tree.rules
-        and tree.root.summary != root.rows.summary
-    ):
-        raise InputError(
-            "this is not the data that the tree was grown from: the counts at the root differ"
-        )
     node = run(_fit(respelt(own, data.attributes, data.target.attribute), 0, root.rows))
+    if isinstance(tree, core.Tree) and stated == tree.rules:
+        require(
+            node == tree.root,
+            "this is not the data that the tree was grown from: its counts differ",
+        )
     return described(node, data, stated), root
 
 

@@ -37,6 +37,10 @@ class Start:
 
 def as_rules(rules: Any) -> Rules:
     """Rules given as such, by a preset's name, or as a rules file's JSON."""
+    require(
+        not hasattr(rules, "__array__") and not isinstance(rules, list),
+        "these are not rules: for X and y, use from_arrays(X, y)",
+    )
     return rules if isinstance(rules, Rules) else rules_from_json(rules)
 
 

@@ -1,6 +1,7 @@
 """Trees to and from text."""
 
 from collections.abc import Mapping
+from os import PathLike
 from typing import Any
 
 from attrs import astuple, frozen
@@ -8,9 +9,10 @@ from attrs import astuple, frozen
 from treelaws.audit.findings import Finding
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core import tree as core
-from treelaws.core.errors import require
+from treelaws.core.errors import InputError, require
+from treelaws.dialects.weka_text import HEADER
 from treelaws.formats import pictures
-from treelaws.formats.files import MAX_TREE_BYTES
+from treelaws.formats.files import MAX_TREE_BYTES, Source, read_text
 from treelaws.formats.json_values import loads
 from treelaws.formats.report import Report
 from treelaws.formats.text import rule_lines, tree_lines
@@ -28,12 +30,34 @@ class Tree(core.Tree):
         return pictures.inline(ForeignTree.of(self))
 
 
-AnyTree = core.Tree | ForeignTree | Mapping[Any, Any]
-"""A tree of ours, a foreign one, a nested dict, or a tree file's JSON as a dict."""
+AnyTree = core.Tree | ForeignTree | Mapping[Any, Any] | str | PathLike[str]
+"""A tree of ours, a foreign one, a nested dict, or a tree file's path, text or dict."""
 
 
-def flat(tree: AnyTree | str) -> ForeignTree:
+def loaded(tree: AnyTree) -> AnyTree:
+    """The tree, read from its file or its JSON if it was given so."""
+    require(not hasattr(tree, "fit"), "a fitted model is checked by check_sklearn(model, X, y)")
+    if isinstance(tree, PathLike) or (isinstance(tree, str) and tree.endswith((".json", ".txt"))):
+        return read_tree(tree)
+    return from_json(tree) if isinstance(tree, str) and tree.lstrip().startswith("{") else tree
+
+
+def read_tree(source: Source) -> "Tree | ForeignTree | str":
+    """The tree in a JSON file, or Weka's text, which cannot be read without its data."""
+    text = read_text(source, limit=MAX_TREE_BYTES, advice=f"save {source} as UTF-8")
+    try:
+        if text.lstrip().startswith(("{", "[", '"')):
+            return from_json(text)
+        require(HEADER.search(text), "this is neither JSON nor the output of Weka's J48 or Id3")
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    return text
+
+
+def flat(tree: AnyTree) -> ForeignTree:
     """The tree as a flat list. A bare class is a nested tree with one leaf."""
+    tree = loaded(tree)
+    require(not (isinstance(tree, str) and HEADER.search(tree)), "Weka's text is read by check")
     return (
         ForeignTree.of(tree) if isinstance(tree, core.Tree | ForeignTree) else tree_from_json(tree)
     )
@@ -46,6 +70,7 @@ def to_json(tree: AnyTree) -> str:
 
 def from_json(text: str) -> Tree | ForeignTree:
     """The tree in a tree file or a nested dict: a :class:`Tree` if it states all that one holds."""
+    require(isinstance(text, str), "from_json takes the text of a file, and not its path")
     require(
         len(text) <= MAX_TREE_BYTES, f"a tree file may have {MAX_TREE_BYTES // 10**6} MB at most"
     )

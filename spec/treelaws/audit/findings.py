@@ -16,13 +16,13 @@ GRADES: tuple[Grade, ...] = ("violation", "unchecked", "rounding", "harmless", "
 
 RULES: Mapping[str, str] = MappingProxyType(
     {
+        "rows.lost": "Some branch takes each row.",
         "split.best": "A test makes one of the best splits.",
         "split.form": "A test divides its attribute's values in a way that the rules offer.",
         "split.size": "Every branch is as large as the rules ask.",
         "split.order": "A test follows the dictated order.",
         "split.needless": "A test parts rows that need parting.",
         "split.children": "Each subtree hangs from the branch that takes its rows.",
-        "rows.lost": "Some branch takes each row.",
         "stop.early": "A node is a leaf only where a stop case holds.",
         "stop.late": "A node is a leaf wherever a stop case holds.",
         "stop.case": "The stop case that a leaf states holds.",

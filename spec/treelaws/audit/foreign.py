@@ -1,5 +1,6 @@
 """A tree as someone else states it: a flat list of nodes, which may say nothing of their rows."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import count
@@ -17,6 +18,8 @@ from treelaws.core.splits import Multiway, Subset, Test, Threshold, arity, branc
 from treelaws.core.stopping import Stop
 from treelaws.core.summary import Summary
 from treelaws.core.tree import Leaf, Tree, nodes
+
+COMPARISON = re.compile(rf" *(<=|>=|<|>|≤|≥) *({words.NUMBER.pattern}) *")
 
 
 @frozen
@@ -125,6 +128,8 @@ def _fault(node: ForeignNode) -> str | None:
         if node.children:
             return "has children but no test"
         return "has neither a test nor a prediction" if node.answer is None else None
+    if node.stop:
+        return "has both a test and a stop case"
     if len(node.children) != arity(node.test) or not node.children:
         return f"needs {arity(node.test) or 'some'} children, and has {len(node.children)}"
     if node.test.missing is not None and not 0 <= node.test.missing < len(node.children):
@@ -132,6 +137,27 @@ def _fault(node: ForeignNode) -> str | None:
     if isinstance(node.test, Multiway) and len(set(node.test.values)) < len(node.test.values):
         return "has two branches for one value"
     return None
+
+
+def compares(test: Test) -> bool:
+    """Whether the test's branches are named as comparisons, such as ``<= 2.5`` and ``> 2.5``."""
+    return isinstance(test, Multiway) and all(map(COMPARISON.fullmatch, test.values))
+
+
+def _as_threshold(node: ForeignNode) -> ForeignNode:
+    assert isinstance(node.test, Multiway)
+    found = (
+        COMPARISON.findall(v.replace("≤", "<=").replace("≥", ">="))[0] for v in node.test.values
+    )
+    sides = sorted(zip(found, node.children, strict=True))
+    signs, cuts = [sign for (sign, _), _ in sides], {words.number_of(n) for (_, n), _ in sides}
+    if signs not in (["<=", ">"], ["<", ">="]) or len(cuts) > 1:
+        raise InputError(
+            f"a test on the number {node.test.attribute!r} needs two branches with one threshold, "
+            'such as "<= 2.5" and "> 2.5"'
+        )
+    test = Threshold(node.test.attribute, cuts.pop(), strict="<" in signs)
+    return evolve(node, test=test, children=(child for _, child in sides))
 
 
 def respelt(
@@ -169,6 +195,11 @@ def respelt(
             return own
         return Claim(own.quantity, own.value, spelt(own.label, target.name), own.blur)
 
+    numeric = kinds.keys() - known.keys()
+    cut = (
+        _as_threshold(n) if n.test and n.test.attribute in numeric and compares(n.test) else n
+        for n in tree.nodes
+    )
     nodes = (
         ForeignNode(
             n.test and test(n.test),
@@ -178,6 +209,6 @@ def respelt(
             map(claim, n.claims),
             n.summary,
         )
-        for n in tree.nodes
+        for n in cut
     )
     return evolve(tree, nodes=nodes)

@@ -191,4 +191,7 @@ def lost_rows(seat: Seat, test: Test, parts: Sequence[Summary]) -> Iterator[Find
         values = {cells[example.row] for example in seat.rows.sample.divide(test)[-1].examples}
         listed = ", ".join(sorted("a missing value" if v is None else repr(v) for v in values))
         message = f"no branch takes {listed}, so {words.rounded(lost)} of the rows are lost"
+        held = {words.label(cell) for cell in set(cells) if isinstance(cell, str)}
+        for value in [v for v in getattr(test, "values", ()) if v not in held][:1]:
+            message += f"; the test names {value!r}, which no row has"
         yield seat.finding("rows.lost", "violation", message, chosen=words.question(test))

@@ -7,6 +7,7 @@ from attrs import evolve
 
 from treelaws.api import growing
 from treelaws.api.predicting import Query, scored
+from treelaws.api.trees import read_tree
 from treelaws.audit import words
 from treelaws.cli import methods
 from treelaws.cli import options as shared
@@ -101,7 +102,7 @@ def predict(shares: bool, **options: Any) -> None:
     Example:
       treelaws predict tree.json example:jeeves-test --shares
     """
-    tree, reading = shared.tree_of(options["tree"]), shared.reading_of(options)
+    tree, reading = read_tree(options["tree"]), shared.reading_of(options)
     sheet = reading.sheet(options["data"])
     if isinstance(tree, str):
         tree = read_weka(tree, evolve(reading, drop_unlabelled=True).dataset(sheet))

@@ -7,16 +7,16 @@ from typing import Any
 import click
 from attrs import evolve, fields
 
-from treelaws.api.trees import Tree, flat, from_json, to_dot, to_json, to_rules, to_svg, to_text
+from treelaws.api.trees import Tree, flat, read_tree, to_dot, to_json, to_rules, to_svg, to_text
 from treelaws.audit.foreign import ForeignTree
 from treelaws.cli.console import emit
 from treelaws.core import rules as core
 from treelaws.core.dataset import Dataset
-from treelaws.core.errors import InputError, require
+from treelaws.core.errors import require
 from treelaws.core.impurity import CRITERIA
 from treelaws.core.rules import Rules
 from treelaws.dialects.presets import PRESETS
-from treelaws.dialects.weka_text import HEADER, read_weka
+from treelaws.dialects.weka_text import read_weka
 from treelaws.formats.files import MAX_TREE_BYTES, read_text
 from treelaws.formats.json_values import loads
 from treelaws.formats.rules_file import changed, preset, rules_from_json
@@ -142,6 +142,13 @@ rule_options = together(
 
 
 def reading_of(options: Options) -> Reading:
+    output, tables = (
+        options.get("output"),
+        [options[k] for k in ("data", "validation") if isinstance(options.get(k), str)],
+    )
+    if output and Path(output).is_file():
+        same = any(Path(table).exists() and Path(table).samefile(output) for table in tables)
+        require(not same, f"the result would replace the table {output}: name another file")
     given = {
         f.name: options[f.name] for f in fields(Reading) if options.get(f.name) not in (None, ())
     }
@@ -173,24 +180,9 @@ def data_of(
     return evolve(reading, drop_unlabelled=drops).dataset(source, like)
 
 
-def tree_of(source: str) -> Tree | ForeignTree | str:
-    """The tree in a JSON file, or Weka's text, which cannot be read without its data."""
-    try:
-        text = read_text(source, limit=MAX_TREE_BYTES, advice="save it as UTF-8")
-        if text.lstrip()[:1] not in '{["' or not text.strip():
-            require(
-                HEADER.search(text),
-                "this is neither JSON nor the output of Weka's J48 or Id3, with its heading",
-            )
-            return text
-        return from_json(text)
-    except InputError as error:
-        raise InputError(f"{source}: {error}".replace(f"{source}: cannot", "cannot", 1)) from None
-
-
 def tree_and_data(options: Options) -> tuple[Tree | ForeignTree, Dataset, Rules]:
     """The TREE and DATA arguments, with the rules that the tree is held to."""
-    tree = tree_of(options["tree"])
+    tree = read_tree(options["tree"])
     if isinstance(tree, str):
         data = data_of(options["data"], options, PRESETS["j48"])
         tree = read_weka(tree, data)
@@ -203,6 +195,7 @@ def form_of(options: Options, formats: Any, otherwise: str = "text") -> str:
     """The format that is asked for, or else the one that the output file's name suggests."""
     output = options.get("output")
     suffix = Path(output or "").suffix.lower().lstrip(".")
+    require(suffix not in ("png", "jpg", "jpeg", "pdf"), "a picture is written as .svg or .dot")
     suggested = {"txt": "text", "gv": "dot"}.get(suffix, suffix)
     return str(
         options["form"]

@@ -3,22 +3,23 @@
 import re
 from collections.abc import Mapping
 from decimal import Decimal
+from itertools import permutations
 from numbers import Integral, Real
 from typing import Any
 
 from treelaws.audit.foreign import ForeignNode, ForeignTree
-from treelaws.audit.words import NUMBER, label, number_of
+from treelaws.audit.words import label
 from treelaws.core.errors import InputError, require
 from treelaws.core.exact import exact
 from treelaws.core.rules import ID3
-from treelaws.core.splits import Multiway, Test, Threshold
+from treelaws.core.splits import Multiway, Subset, Test
 
 MAX_NODES = 2_000_000
-COMPARISON = re.compile(rf"\s*(<=|<|>=|>)\s*({NUMBER.pattern})\s*")
+SUBSET = re.compile(r"in \{(.*)\}")
 
 
 def read_nested(root: Any) -> ForeignTree:
-    """The tree, under ID3's rules. Branches ``<= 2.5`` and ``> 2.5`` are a threshold."""
+    """The tree, under ID3's rules. Branches ``in {a, b}`` and ``not in {a, b}`` are a subset."""
     found: list[tuple[Test | None, list[int], str | None]] = []
     pending: list[tuple[Any, list[int], frozenset[int]]] = [(root, [], frozenset())]
     while pending:
@@ -43,14 +44,12 @@ def read_nested(root: Any) -> ForeignTree:
 
 
 def _test(name: str, branches: Mapping[Any, Any]) -> tuple[Test, list[Any]]:
-    cuts = {
-        m[1]: (number_of(m[2]), key) for key in branches if (m := COMPARISON.fullmatch(str(key)))
-    }
-    for low, high in (("<=", ">"), ("<", ">=")):
-        if len(branches) == 2 and set(cuts) == {low, high} and cuts[low][0] == cuts[high][0]:
-            subtrees = [branches[cuts[side][1]] for side in (low, high)]
-            return Threshold(name, cuts[low][0], strict=low == "<"), subtrees
-    return Multiway(name, tuple(map(text_of, branches))), list(branches.values())
+    keys, subtrees = list(map(text_of, branches)), list(branches.values())
+    for inside, outside in permutations(range(2)) if len(keys) == 2 else ():
+        if (subset := SUBSET.fullmatch(keys[inside])) and keys[outside] == f"not {keys[inside]}":
+            values = tuple(value.strip() for value in subset[1].split(","))
+            return Subset(name, values), [subtrees[inside], subtrees[outside]]
+    return Multiway(name, tuple(keys)), subtrees
 
 
 def text_of(value: Any) -> str:

@@ -61,14 +61,25 @@ class Typist:
         known = {spelling(value): value for value in reversed(listed)}
         exactly = {tidy(value): value for value in listed} | {value: value for value in listed}
 
+        absent = set(map(spelling, self.missing))
+        whole = first and all(
+            value.removeprefix("-").isdigit() and value == spelling(value) for value in first
+        )
+
         def label(cell: Any) -> str | None:
             if cell is None or cell != cell:
                 return None
             if (text := tidy(text_of(cell))) in exactly:
                 return exactly.get(cell, exactly[text])
-            if text in self.missing:
+            if (key := spelling(text)) in absent:
+                if text and name in self.sheet.texts:
+                    warn(f"{name!r} holds the text {text!r}, which is read as missing: see --na")
                 return None
-            return known.get(key := spelling(text), key if NUMBER.fullmatch(text) else text)
+            # Classes that were grown from numbers are listed by value, however they were spelt.
+            spelt = (numbers.pointed(text, m, bool(self.decimal)) for m in self.decimal or ".,")
+            values = (text_of(decimal_of(n)) for n in filter(None, spelt) if whole)
+            new = key if NUMBER.fullmatch(text) else text
+            return next((known[k] for k in (key, *values) if k in known), new)
 
         try:
             labels = {cell: label(cell) for cell in set(cells) if cell == cell}
@@ -115,6 +126,12 @@ class Typist:
     def _spelt(self, name: str, cells: Sequence[str | None], insist: bool) -> Sequence[Any] | None:
         """Numbers in any spelling, or ``None`` for a column that is mostly words."""
         absent = {marker.casefold() for marker in self.missing}
+        if codes := {spelling(marker) for marker in absent if NUMBER.fullmatch(marker)}:
+            absent |= {
+                c.strip().casefold()
+                for c in set(cells)
+                if c and spelling(c.replace(",", ".")) in codes
+            }
         stripped = ((cell, cell.strip()) for cell in dict.fromkeys(cells) if cell is not None)
         texts = {cell: text for cell, text in stripped if text.casefold() not in absent}
         if name not in self.sheet.texts and self._plain:

@@ -8,7 +8,9 @@ from typing import Any
 
 from attrs import frozen
 
+from treelaws.audit.words import NUMBER
 from treelaws.core.errors import InputError, require
+from treelaws.formats.numbers import THOUSANDS
 from treelaws.formats.sheet import Sheet, check_size, distinct_names, tidy, warn
 
 END = "\0"
@@ -52,6 +54,13 @@ def read_delimited(
     names = distinct_names((name for name, _ in kept), f"line {top}", advice)
     named = dict(zip(names, (cells for _, cells in kept), strict=True))
     sheet = Sheet(named, numbers, separator=separator)
+    dotted = [
+        c for own in named.values() for c in islice(own, 100) if "." in c and NUMBER.fullmatch(c)
+    ]
+    if separator == ";" and dotted and all(map(THOUSANDS.fullmatch, dotted)):
+        warn(
+            f"the point in {dotted[0]} may group thousands: it is decimal unless --decimal says not"
+        )
     _refuse_strays(sheet, {tidy(name).casefold() for name in keep})
     return sheet
 
@@ -69,13 +78,18 @@ def _separator(lines: Sequence[str]) -> str:
 def _rows(lines: Sequence[str], separator: str) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not blank, with the line where it starts."""
     reader = csv.reader(chain(lines, [END]), delimiter=separator, skipinitialspace=True)
-    start = 1
+    start, blank = 1, 0
     try:
         for row in reader:
             if reader.line_num > len(lines):
                 require(row == [END], f"line {start} opens a quote that is never closed")
             elif any(map(str.strip, row)):
+                if blank:
+                    warn(f"line {blank} has only empty cells, and is passed over")
                 yield start, row
+                blank = 0
+            elif len(row) > 1 or lines[start - 1].strip():
+                blank = blank or start
             start = reader.line_num + 1
     except csv.Error:
         raise InputError(

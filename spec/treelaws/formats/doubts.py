@@ -9,6 +9,7 @@ from treelaws.core.dataset import Categorical, Column, Numeric
 # Signs and points beside a digit tell numbers, ranges and grades apart, and so are kept.
 PUNCTUATION = re.compile(r"""[\s_'’"!?]|(?<!\d)[.,;:]|[.,;:](?!\d)|(?<=[^\W\d])-(?=[^\W\d])""")
 ID = re.compile(r"(?i:(^|[\W_])id$)|[a-z]I[dD]$")
+MEASURED = re.compile(r"0([-/: T]0)+Z?|0 ?[^\d]{1,6}")
 FEWEST = 10
 """In fewer rows than this, a column may have a new value in each by chance."""
 
@@ -24,6 +25,12 @@ def doubts(attributes: Sequence[Column], target: Column) -> Iterator[str]:
                     "which differ only in case, width or punctuation"
                 )
                 break
+        ordered = (
+            len(seen) > 4
+            and len(shapes := {re.sub(r"[0-9][0-9.,]*", "0", v) for v in seen.values()}) == 1
+        )
+        if ordered and MEASURED.fullmatch(shapes.pop()) and column is not target:
+            yield f"{column.name!r} holds dates or units, and is read as categories in no order"
     for name in (column.name for column in attributes if _identifies(column)):
         yield f"{name!r} looks like an identifier, new in every row: --ignore {name} leaves it out"
     numeric = [c for c in (*attributes, target) if isinstance(c.attribute, Numeric) and c.complete]

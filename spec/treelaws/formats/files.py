@@ -15,7 +15,10 @@ Source: TypeAlias = str | os.PathLike[str] | IO[Any]
 """A path, an open file, ``-`` for standard input, or ``example:NAME``."""
 
 MAX_TABLE_BYTES, MAX_TREE_BYTES = 10**9, 250 * 10**6
-ADVICE = "name the file's encoding with --encoding, such as cp1252, gb18030 or utf-16"
+ADVICE = (
+    "name the file's encoding with --encoding, such as cp1252, gb18030 or utf-16. "
+    "A workbook or a compressed file must first be saved as plain text"
+)
 
 
 def read_text(

@@ -49,8 +49,10 @@ def vector(values: Any) -> Any:
             "a column holds numbers or text, not dates or complex numbers",
         )
         return values.ravel() if values.dtype.kind == "f" else vector(values.ravel().tolist())
-    if hasattr(values, "to_frame"):
-        return next(iter(_frame(values.to_frame()).columns.values()))
+    if hasattr(values, "to_frame") or hasattr(values, "columns"):
+        own = _frame(values if hasattr(type(values), "columns") else values.to_frame()).columns
+        require(len(own) == 1, "a column has one value for each row")
+        return next(iter(own.values()))
     require(
         isinstance(values, Iterable) and not isinstance(values, str), "a column is a list of values"
     )

@@ -46,7 +46,8 @@ class Report:
         lines += [f"The tree conforms with {change}" for change in self.diagnosis]
         lines += self.notes
         ordered = sorted(
-            self.findings, key=lambda f: (GRADES.index(f.grade), f.rule, -f.share_lost)
+            self.findings,
+            key=lambda f: (GRADES.index(f.grade), list(RULES).index(f.rule), -f.share_lost),
         )
         for (grade, rule), group in groupby(ordered, lambda finding: (finding.grade, finding.rule)):
             own = list(group)

@@ -6,10 +6,10 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
-from treelaws.audit.foreign import ForeignTree
+from treelaws.audit.foreign import ForeignTree, compares
 from treelaws.core.dataset import Attribute, Categorical, Column, Dataset, Numeric
 from treelaws.core.errors import InputError, require
-from treelaws.core.splits import Multiway, Subset, Threshold
+from treelaws.core.splits import Presence, Threshold
 from treelaws.formats.arff import START, read_arff
 from treelaws.formats.columns import MISSING, Typist
 from treelaws.formats.delimited import read_delimited
@@ -57,6 +57,8 @@ class Reading:
         """The data set. Given a tree, columns take its names, types and roles."""
         sheet = self.sheet(source)
         names, typist = sheet.columns, self.typist(sheet)
+        alone = sheet.separator and len(names) == 1
+        require(not alone, "the table has only one column: name its separator with --separator")
         ignored = {named(name, names) for name in self.ignore}
         weight = self.weight or (like and like.weight and not sheet.weights and like.weight)
         weight = named(weight, names) if weight else None
@@ -117,7 +119,8 @@ def tested(tree: ForeignTree) -> dict[str, Attribute | None]:
         name = test.attribute
         if kinds.get(name) is None:
             kinds[name] = stated.get(name)
-        if kinds[name] is None and isinstance(test, Threshold | Subset | Multiway):
+        # Branches such as "<= 30" are a threshold on numbers, and names among categories.
+        if kinds[name] is None and not (isinstance(test, Presence) or compares(test)):
             kinds[name] = Numeric(name) if isinstance(test, Threshold) else Categorical(name, ())
     return kinds
 
@@ -147,6 +150,16 @@ def query_columns(
         )
         for name, kind in tested(tree).items()
     ]
+    for column, kind in zip(columns, tested(tree).values(), strict=True):
+        if (
+            isinstance(kind, Categorical)
+            and kind.values
+            and isinstance(column.attribute, Categorical)
+        ):
+            for value in column.attribute.values[len(kind.values) :][:1]:
+                warn(
+                    f"{column.name!r} has categories that the tree has not seen, such as {value!r}"
+                )
     target = named(reading.target, names) if reading.target else find(tree.target_name or "", names)
     stated = None if isinstance(tree.target, str) else tree.target
     return columns, typist.column(target, stated) if target else None

@@ -10,7 +10,7 @@ from treelaws.audit.splits import REASONS
 from treelaws.audit.working import Working
 from treelaws.core.exact import Score, near
 from treelaws.core.rules import Rules
-from treelaws.core.splits import Split
+from treelaws.core.splits import Multiway, Split
 from treelaws.core.stopping import Stop
 from treelaws.core.summary import Tally
 from treelaws.formats.pictures import preformatted
@@ -86,6 +86,10 @@ class Explanation:
             other.branches == split.branches and other.test.attribute == split.test.attribute
             for other in node.best
         )
-        unknown = f" | missing {counts(split.unknown)}" if split.unknown else ""
-        branches = " | ".join(map(counts, split.branches)) + unknown
+        unknown = f", missing ({counts(split.unknown)})" if split.unknown else ""
+        names = (
+            [f"{v} " for v in split.test.values] if isinstance(split.test, Multiway) else ["", ""]
+        )
+        pairs = zip(names, map(counts, split.branches), strict=True)
+        branches = ", ".join(f"{name}({rows})" for name, rows in pairs) + unknown
         return [words.question(split.test), *map(self._figure, figures), "best" * best, branches]

@@ -9,7 +9,7 @@ from attrs import evolve, field, frozen
 
 from treelaws.api.checking import check
 from treelaws.api.pruning import fitted
-from treelaws.api.trees import flat
+from treelaws.api.trees import Tree, flat
 from treelaws.audit import words
 from treelaws.audit.findings import Finding
 from treelaws.audit.foreign import ForeignTree
@@ -23,7 +23,12 @@ from treelaws.core.summary import Tally
 from treelaws.formats.json_values import dumps, expect, loads
 from treelaws.formats.report import Report
 from treelaws.formats.rules_file import rules_from_json, rules_to_json
-from treelaws.formats.tree_file import answer_from_json, attribute_from_json, attribute_to_json
+from treelaws.formats.tree_file import (
+    answer_from_json,
+    attribute_from_json,
+    attribute_to_json,
+    tree_from_json,
+)
 
 ALWAYS_SENT = ("criterion", "max_depth", "min_split", "min_leaf")
 
@@ -106,7 +111,8 @@ class Case:
         whole = isinstance(answer, Mapping) and {"id", "tree"} <= set(answer)
         try:
             # What the learner says of its own rules or columns does not excuse it.
-            tree = flat(answer["tree"] if whole else answer)
+            tree = answer["tree"] if whole else answer
+            tree = flat(tree) if isinstance(tree, Tree | ForeignTree) else tree_from_json(tree)
             tree = evolve(tree, rules=None, attributes=(), target=None, weight=None)
             report = check(
                 tree, self.data, self.rules, precision=precision, strict=strict, diagnose=diagnose
