@@ -29,7 +29,8 @@ PACKAGE = Path("spec/treelaws").resolve()
 TESTS = {
     "core": "tests/examples tests/core spec/treelaws/core tests/laws",
     "audit": "tests/audit tests/examples spec/treelaws/audit tests/formats/test_trees.py "
-    "tests/cli/test_commands.py::test_explain tests/laws/test_pruning.py::test_pruned_trees_conform",
+    "tests/cli/test_commands.py::test_explain "
+    "tests/laws/test_pruning.py::test_pruned_trees_conform",
 }
 SLOWEST = "screen_agrees only_all depth_is ctrl_c jobs mangled closed_pipe new_impurity"
 LEFT_OUT = " and ".join(f"not {name}" for name in SLOWEST.split())

@@ -16,7 +16,7 @@ from treelaws.core.rules import Rules
 from treelaws.core.splits import Split, Test, arity, branch
 from treelaws.core.summary import Summary
 from treelaws.core.sweep import Group
-from treelaws.screen.shortlist import shortlist
+from treelaws.screen.shortlist import Cut, shortlist
 from treelaws.screen.table import Table, covered
 from treelaws.screen.targets import Array, Sums, Weights
 from treelaws.screen.thresholds import LAST, ROW, narrowed
@@ -46,8 +46,7 @@ class ScreenedRows:
         self.table, self.data, self.index, self.above = table, table.data, index, above
         self.sums = sums or table.target.sums(index)
         self.summary = summary or table.target.summary(self.sums)
-        self.proposed: dict[int, tuple[Test, Array, int, Sequence[Sums], Sequence[Summary]]] = {}
-        """For each test on the shortlist, by identity, the work that its partition can reuse."""
+        self.proposed: list[Cut] = []
 
     @cached_property
     def lines(self) -> Array:
@@ -80,10 +79,9 @@ class ScreenedRows:
         return shortlist(self, rules, attributes)
 
     def partition(self, test: Test) -> Sequence[ScreenedRows]:
-        if proposal := self.proposed.get(id(test)):
-            _, line, size, sums, summaries = proposal
-            rows = line & ROW
-            halves = zip((rows[:size], rows[size:]), sums, summaries, strict=True)
+        if cut := next((cut for cut in self.proposed if cut.made_by(test)), None):
+            rows = cut.line & ROW
+            halves = zip((rows[: cut.size], rows[cut.size :]), cut.sums, cut.summaries, strict=True)
             return [ScreenedRows(self.table, half, self.lines, s, own) for half, s, own in halves]
         divide = self._by_category if test.attribute in self.table.codes else self._by_number
         return [ScreenedRows(self.table, part, self.lines) for part in divide(test)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from operator import add, sub
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from attrs import field, frozen
@@ -12,7 +12,7 @@ from treelaws.core.candidates import candidates, divide, midpoint, subset
 from treelaws.core.dataset import Attribute
 from treelaws.core.exact import Exact
 from treelaws.core.rules import Rules
-from treelaws.core.splits import Presence, Split, Test, Threshold
+from treelaws.core.splits import Presence, Split, Test, Threshold, branch
 from treelaws.core.summary import Summary
 from treelaws.screen.categories import cached_sides, category_scores
 from treelaws.screen.targets import Array, Scoring, Sums
@@ -36,6 +36,24 @@ class Twin(Split):
         return self.first.gain - self.penalty if self.penalty else self.first.gain
 
 
+class Cut(NamedTuple):
+    """What is known of a shortlisted test, for the partition to use again."""
+
+    test: Test
+    gap: tuple[Any, Any] | None
+    line: Array
+    size: int
+    sums: Sequence[Sums]
+    summaries: Sequence[Summary]
+
+    def made_by(self, test: Test) -> bool:
+        """Whether this test parts the rows in the same way."""
+        own = self.test
+        if test.attribute != own.attribute or own.missing not in (None, test.missing):
+            return False
+        return test == own or [branch(test, value) for value in self.gap or ()] == [0, 1]
+
+
 def shortlist(rows: "ScreenedRows", rules: Rules, attributes: Sequence[Attribute]) -> list[Split]:
     """Exact splits, in ``core``'s order, among which are all that it could select."""
     table = rows.table
@@ -52,25 +70,26 @@ def shortlist(rows: "ScreenedRows", rules: Rules, attributes: Sequence[Attribute
         for name, (codes, values) in table.codes.items()
         if name in names
     }
-    bests = [
-        (table.names[k], best) for k, best in zip(chosen, sure.max(axis=1).tolist(), strict=True)
-    ]
-    bests += [(name, float(each.max())) for name, each in by_category.items() if each is not None]
 
-    def bar(name: str | None) -> float:
-        rivals = (best for rival, best in bests if name in (None, rival))
-        return max(max(rivals, default=NOTHING) - 2 * scoring.bound, NOTHING)
+    def bar(*rivals: Array | None) -> float:
+        best = max(rival.max(initial=NOTHING) for rival in rivals if rival is not None)
+        return max(float(best) - 2 * scoring.bound, NOTHING)
 
-    common = bar(None)
-    bars = np.array([bar(table.names[k]) for k in chosen])[:, None] if separately else common
-    cuts = [(chosen[k], at) for k, at in np.argwhere(scores >= bars).tolist()]
+    common = bar(sure, *by_category.values())
+    bars: Array | float = common
+    if separately:
+        bests, owners = sure.max(axis=1), np.array([table.line_of[table.names[k]] for k in chosen])
+        bars = np.array([bar(bests[owners == owner]) for owner in owners])[:, None]
+    (near,), width = (scores >= bars).ravel().nonzero(), scores.shape[1]
+    cuts = [(chosen[flat // width], flat % width) for flat in near.tolist()]
     splits = list(_exact_cuts(rows, cuts, rules, twins=table.ties or separately))
     if not by_category:
         return splits
     for attribute in attributes:
         if attribute.name in by_category:
-            least = bar(attribute.name) if separately else common
-            splits += _exact_subsets(rows, attribute, by_category[attribute.name], least, rules)
+            own = by_category[attribute.name]
+            least = bar(own) if separately and own is not None else common
+            splits += _exact_subsets(rows, attribute, own, least, rules)
     return sorted(splits, key=lambda split: names.index(split.test.attribute))
 
 
@@ -114,8 +133,8 @@ def _exact_cuts(
                 None,
                 tuple(map(table.target.summary, (left, right))),
             )
-            rows.proposed[id(test)] = test, line, at + 1, (left, right), branches
             gap = None if high is None else (low, high)
+            rows.proposed.append(Cut(test, gap, line, at + 1, (left, right), branches))
             if first:
                 yield Twin(test, rules.measure, rows.summary, branches, gap=gap, first=first)
             else:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from operator import mul
 from typing import Any, TypeAlias
 
@@ -28,7 +29,7 @@ class Scoring:
     """How to score the parts of one node in floats. Higher is better.
 
     A part's score is a function of its weight and its sum in each channel. The sum of the parts'
-    scores is within ``bound`` of W times the exact gain, up to a constant of the node.
+    scores is within ``bound`` of a positive multiple of the exact gain, plus a constant.
     """
 
     channels: Callable[[Array], Iterator[Array]]
@@ -86,6 +87,8 @@ class Classes:
         counts = np.arange(len(self.labels) + 1.0)
         self.rises = np.diff(counts * (np.log(np.maximum(counts, 1)) if logarithmic else counts))
         """How much a class's term grows with each further row, where rows have no weights."""
+        self.summary: Callable[[Sums], Summary] = lru_cache(4096)(self._tally)
+        """Small nodes have the same few tallies over and over."""
 
     def sums(self, rows: Array) -> Sums:
         if self.weights.rough is None:
@@ -95,7 +98,7 @@ class Classes:
             counts[label] += self.weights.whole[row]
         return len(rows), *counts
 
-    def summary(self, sums: Sums) -> Summary:
+    def _tally(self, sums: Sums) -> Summary:
         counts = (
             Fraction(count, self.weights.denominator) if count else ZERO for count in sums[1:]
         )
@@ -103,10 +106,18 @@ class Classes:
 
     def scoring(self, index: Array, sums: Sums) -> Scoring:
         present = [label for label, count in enumerate(sums[1:]) if count]
+        # With two classes, Gini is twice the variance of either one's indicator.
+        alone = len(present) == 2 and not self.logarithmic
+        followed = present[:1] if alone else present
 
         def channels(rows: Array) -> Iterator[Array]:
             labels = self.labels.take(rows)
-            return (self.weights.times((labels == k).astype(float), rows) for k in present)
+            return (self.weights.times((labels == k).astype(float), rows) for k in followed)
+
+        def counted(rows: Array) -> tuple[Array, Array]:
+            # Whole counts are exact in floats, so this difference loses nothing.
+            before = next(channels(rows[:, :-1])).cumsum(axis=1)
+            return np.square(before), np.square(sums[1 + present[0]] - before)
 
         def sweep(rows: Array) -> tuple[Array, Array]:
             # A row changes its own class's term alone, so the number of classes costs nothing.
@@ -125,9 +136,8 @@ class Classes:
             1 + max(math.log(weight), -math.log(self.weights.lightest)) if self.logarithmic else 1
         )
         bound = 8 * (len(index) + len(present) + 8) * EPS * weight * logs
-        return Scoring(
-            channels, self.logarithmic, bound, sweep if self.weights.rough is None else None
-        )
+        quicker = None if self.weights.rough is not None else counted if alone else sweep
+        return Scoring(channels, self.logarithmic, bound, quicker)
 
 
 class Numbers:
@@ -137,20 +147,15 @@ class Numbers:
         self.weights = weights
         whole, self.denominator = over_common_denominator(data.target.cells)
         totals = list(map(mul, weights.whole, whole))
-        self.columns = weights.whole, totals, list(map(mul, totals, whole))
+        self.columns = np.array([weights.whole, totals, list(map(mul, totals, whole))], object)
         # Centred and scaled exactly, so that no offset or magnitude costs the floats a digit.
-        centre = sorted(whole)[len(whole) // 2]
+        centre = sorted(some := whole[:: len(whole) // 1000 + 1])[len(some) // 2]
         reach = max(max(whole) - centre, centre - min(whole), 1)
         self.rough = np.array([(y - centre) / reach for y in whole])
 
     def sums(self, rows: Array) -> Sums:
-        chosen, (weights, totals, squares) = np.sort(rows).tolist(), self.columns
-        return (
-            len(chosen),
-            len(chosen) if self.weights.rough is None else sum(map(weights.__getitem__, chosen)),
-            sum(map(totals.__getitem__, chosen)),
-            sum(map(squares.__getitem__, chosen)),
-        )
+        in_memory_order = np.sort(rows) if len(rows) > 100 else rows
+        return len(rows), *map(sum, self.columns.take(in_memory_order, axis=1).tolist())
 
     def summary(self, sums: Sums) -> Summary:
         (rows, weight, total, squares), w, y = sums, self.weights.denominator, self.denominator

@@ -49,7 +49,8 @@ def narrowed(lines: Array, index: Array, size: int) -> Array:
     result = np.empty((len(lines), len(index)), np.int64)
     for block in _blocks(lines):
         part = lines[block].ravel()
-        part.compress(member.take(part & ROW), out=result[block].reshape(-1))
+        (kept,) = member.take(part & ROW).nonzero()
+        part.take(kept, out=result[block].reshape(-1), mode="clip")  # The default mode copies.
     return result
 
 
