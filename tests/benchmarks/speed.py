@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -27,15 +28,16 @@ from tests.peers.programs import WEKA, weka
 ROWS = 100_000
 
 
-def timed(work, times=1):
-    """The least of so many times, and the result."""
-    seconds = []
-    for _ in range(times):
-        gc.collect()
-        began = time.perf_counter()
-        result = work()
-        seconds.append(time.perf_counter() - began)
-    return min(seconds), result
+def timed(work):
+    gc.collect()
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def least(*works, times=3):
+    """The least time of each. They take turns, so that a busy spell slows them all."""
+    return map(min, zip(*([timed(work) for work in works] for _ in range(times)), strict=True))
 
 
 def classes(rows=ROWS, k=2):
@@ -54,36 +56,38 @@ def report(name, ours, theirs, target=None):
     print(f"{name:44} {ours:8.2f} s {theirs:8.2f} s {ours / theirs:7.2f}  {verdict}", flush=True)
 
 
-def race(name, X, y, criterion, depth, target=None, times=2, **options):
+def race(name, X, y, criterion, depth, target=None, times=3, **options):
     kind = DecisionTreeRegressor if criterion == "squared_error" else DecisionTreeClassifier
-    theirs, model = timed(
-        lambda: kind(criterion=criterion, max_depth=depth, random_state=0).fit(X, y), times
-    )
+    model = kind(criterion=criterion, max_depth=depth, random_state=0)
     rules = evolve(tl.CART, criterion=criterion.replace("_", "-"), max_depth=depth)
-    ours, tree = timed(lambda: tl.grow(tl.from_arrays(X, y), rules, **options), times)
-    report(name, ours, theirs, target)
-    return tree, model, theirs
+    works = lambda: tl.grow(tl.from_arrays(X, y), rules, **options), lambda: model.fit(X, y)
+    report(name, *least(*works, times=times), target)
 
 
 def targets():
     X, y = classes()
     race("Gini, depth 8", X, y, "gini", 8, 1.0)
-    tree, model, fit = race("Gini, full depth", X, y, "gini", None, 1.0)
-    ours, checked = timed(lambda: tl.check(tree, tl.from_arrays(X, y)), 2)
+    race("Gini, full depth", X, y, "gini", None, 1.0)
+    tree, model = tl.grow(tl.from_arrays(X, y)), DecisionTreeClassifier(random_state=0)
+    verdicts = set()
+    fit, ours, theirs = least(
+        lambda: model.fit(X, y),
+        lambda: verdicts.add(tl.check(tree, tl.from_arrays(X, y)).verdict),
+        lambda: verdicts.add(tl.check_sklearn(model, X, y).verdict),
+    )
+    assert verdicts == {"conforms"}
     report("check of the full Gini tree", ours, fit, 1.5)
-    ours, other = timed(lambda: tl.check_sklearn(model, X, y), 2)
-    report("check_sklearn of scikit-learn's", ours, fit)
-    assert checked.verdict == other.verdict == "conforms"
+    report("check_sklearn of scikit-learn's", theirs, fit)
     race("entropy, five classes, depth 8", *classes(k=5), "entropy", 8, 0.5)
     race("squared error, depth 10", *numbers(), "squared_error", 10, 1.0)
-    race("squared error, full depth", *numbers(), "squared_error", None, 15, times=1)
+    race("squared error, full depth", *numbers(), "squared_error", None, 15, times=2)
 
 
 def beside():
     X, y = classes()
     race("Gini, depth 8, few-valued columns", X.round(), y, "gini", 8)
     race("Gini, full depth, few-valued columns", X.round(), y, "gini", None)
-    race("plain path, Gini, depth 8, 2,000 rows", *classes(2000), "gini", 8, times=1, plain=True)
+    race("plain path, Gini, depth 8, 500 rows", *classes(500), "gini", 8, times=1, plain=True)
     if not WEKA.exists():
         return
     for rows in (2000, ROWS):
@@ -106,19 +110,15 @@ def beside():
             )
             built = float(re.search(r"build model: ([\d.]+)", weka("J48", arff))[1])
         if rows == ROWS:
-            report(
-                "Weka's J48 itself",
-                built,
-                timed(lambda X=X, y=y: DecisionTreeClassifier().fit(X, y))[0],
-            )
+            report("Weka's J48 itself", built, timed(partial(DecisionTreeClassifier().fit, X, y)))
         else:
-            ours, _ = timed(lambda X=X, y=y: tl.grow(tl.from_arrays(X, y), tl.J48))
+            ours = timed(lambda X=X, y=y: tl.grow(tl.from_arrays(X, y), tl.J48))
             report("j48, 2,000 rows, against Weka's J48", ours, built)
 
 
 def _depth_eight(rows):
     X, y = classes(rows)
-    seconds, _ = timed(lambda: tl.grow(tl.from_arrays(X, y), evolve(tl.CART, max_depth=8)), 2)
+    (seconds,) = least(lambda: tl.grow(tl.from_arrays(X, y), evolve(tl.CART, max_depth=8)))
     return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
@@ -140,19 +140,15 @@ def jobs():
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         list(pool.map(_depth_eight, (10, 10)))
         for name, run in work.items():
-            report(
-                f"2 jobs against 1: {name}",
-                timed(lambda run=run: run(executor=pool))[0],
-                timed(run)[0],
-            )
+            report(f"2 jobs against 1: {name}", timed(partial(run, executor=pool)), timed(run))
 
 
 def path():
     X, y = make_regression(10_000, 20, random_state=0)
     data = tl.from_arrays(X, y)
     tree = tl.grow(data, tl.CART_REGRESSION)
-    theirs, _ = timed(lambda: DecisionTreeRegressor().cost_complexity_pruning_path(X, y))
-    report("pruning path of 10,000 leaves", timed(lambda: tl.pruning_path(tree, data))[0], theirs)
+    theirs = timed(lambda: DecisionTreeRegressor().cost_complexity_pruning_path(X, y))
+    report("pruning path of 10,000 leaves", timed(lambda: tl.pruning_path(tree, data)), theirs)
 
 
 def load():
@@ -163,10 +159,7 @@ def load():
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder) / "data.csv"
             pd.DataFrame(values[:, :19]).assign(y=y).to_csv(file, index=False)
-            ours, theirs = (
-                timed(lambda f=f, file=file: len([f(file)]))[0]
-                for f in (tl.read_table, pd.read_csv)
-            )
+            ours, theirs = (timed(partial(read, file)) for read in (tl.read_table, pd.read_csv))
         report(f"1,000,000 × 20 CSV, {name}, against pandas", ours, theirs)
 
 
