@@ -87,3 +87,19 @@ def test_rounded_weights_may_tip_a_majority_or_a_median(hair, grade):
     for rules in (tl.CART, ABSOLUTE):
         report = tl.check(tree_file(says(0)), table("1:0 1:9", (1, 1 + hair)), rules)
         assert faults(report) == [(0, "leaf.value", grade)]
+
+
+def test_a_better_split_that_floats_could_bar_by_its_weight_is_no_blame():
+    """The cut at 1 is the best, and its first branch weighs exactly the least allowed."""
+    tree, data = tree_file(cut(2, 1, 2), says("P"), says("Q")), table("1:P 2:Q 3:Q 4:Q")
+    found = [
+        faults(tl.check(tree, data, evolve(tl.CART, max_depth=1, min_leaf_weight=least)))
+        for least in (1, 0.999)
+    ]
+    assert found == [[(0, "split.best", "rounding")], [(0, "split.best", "violation")]]
+
+
+def test_a_median_is_as_right_from_above_as_from_below():
+    for given in (-0.001, 4.001):
+        report = tl.check(tree_file(says(given)), table("1:0 1:4"), ABSOLUTE)
+        assert faults(report) == [(0, "leaf.value", "violation")]

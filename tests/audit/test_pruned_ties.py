@@ -1,0 +1,67 @@
+"""Ties in the full tree decide what pruning leaves, so the audit has to search them."""
+
+import random
+from fractions import Fraction as F
+
+import pytest
+from attrs import evolve
+
+import treelaws as tl
+from tests.tables import by, cut, faults, says, table, tree_file
+from treelaws.audit import pruned
+
+P, Q = says("P"), says("Q")
+
+
+def tied_table(seed):
+    rng = random.Random(seed)
+    X = [[rng.randrange(2) for _ in range(3)] for _ in range(9)]
+    return tl.from_arrays(X, [rng.choice("PQ") for _ in X])
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        tl.CostComplexity(F(1, 18)),
+        tl.CostComplexity(F(1, 10), "impurity"),
+        tl.ErrorBased(0.4),
+        tl.ErrorBased(0.4, raising=False),
+    ],
+)
+def test_a_lone_leaf_is_right_just_when_some_right_tree_prunes_to_it(method):
+    rules, needed_the_search = evolve(tl.CART, pruning=[method]), 0
+    for data in map(tied_table, range(150)):
+        results = [tl.prune(tree, data, method) for tree in tl.all_trees(data, tl.CART)]
+        cut_down = [isinstance(result.root, tl.Leaf) for result in results]
+        needed_the_search += any(cut_down) and not cut_down[0]
+        leaf = tl.grow(data, evolve(tl.CART, max_depth=0)).root.answer
+        report = tl.check(tree_file(says(leaf)), data, rules, diagnose=False)
+        assert report.verdict == ("conforms" if any(cut_down) else "violates")
+        assert {tl.check(result, data).verdict for result in results[::5]} == {"conforms"}
+    assert needed_the_search
+
+
+def test_a_replay_follows_the_judged_trees_own_ties_first(monkeypatch):
+    data = table("1,1,1:P 2,2,2:Q 3,3,3:R " * 4)
+    nodes = [cut(2, 1, 4, attribute="x2"), cut(1, 2, 3, attribute="x1"), P, Q, says("R")]
+    monkeypatch.setattr(pruned, "BUDGET", len(nodes))
+    report = tl.check(tree_file(*nodes), data, evolve(tl.CART, pruning=[tl.ErrorBased()]))
+    assert faults(report) == []
+
+
+def test_an_unseen_category_may_take_either_side_of_a_subset():
+    """With z beside b the split is as good as a leaf. With z beside a it is worse."""
+    data, held_out = table("a:Q b:P b:P"), table("z:P")
+    assert faults(tl.check(tree_file(P), data, validation=held_out)) == []
+    branch = tree_file(by("subset", "a", 1, 2), Q, P)
+    assert faults(tl.check(branch, data, validation=held_out)) == []
+
+
+def test_a_category_that_no_branch_takes_costs_the_same_cut_or_kept():
+    data, rules = table("a:P a:P b:Q"), evolve(tl.ID3, pruning=[tl.ReducedError()])
+    branch = tree_file(by("multiway", "ab", 1, 2), P, Q)
+    found = [
+        faults(tl.check(branch, data, rules, validation=table(held_out)))
+        for held_out in ("z:Q z:Q", "z:Q z:Q b:Q")
+    ]
+    assert found == [[(0, "prune.kept", "violation")], []]
