@@ -357,3 +357,9 @@ def test_a_mangled_table_gives_a_tree_or_our_own_error(original):
             assert tl.from_json(tl.to_json(tree)) == tree
             grown += 1
     assert 50 < grown < 550
+
+
+def test_a_table_that_is_read_for_a_tree_is_doubted_too():
+    tree = tl.grow({"x": ["Weak", "Strong"], "y": ["P", "Q"]})
+    with pytest.warns(tl.TableWarning, match="'Weak' and 'WEAK', which differ only in case"):
+        tl.check(tree, {"x": ["WEAK", "Strong"], "y": ["P", "Q"]})

@@ -85,7 +85,7 @@ class Reading:
                 f"the first line ends with {target!r}, which is also a class below it: "
                 f"if it is data, use --no-header, and if not, --target {target}",
             )
-        for doubt in () if like else doubts(columns, labels):
+        for doubt in doubts(columns, labels):
             warn(doubt)
         return Dataset(columns, labels, self.weights(sheet, weight, labels))
 
