@@ -34,6 +34,13 @@ def records(data):
     return [{name: cells[row] for name, cells in data.cells.items()} for row in rows]
 
 
+def two_classes(data):
+    """The data with the class R merged into Q. A numeric target stays as it is."""
+    if isinstance(data.target.attribute, Numeric):
+        return data
+    return evolve(data, target=evolve(data.target, cells=[min(y, "Q") for y in data.target.cells]))
+
+
 def tree_file(*nodes, **more):
     return {"format": "treelaws-tree", "version": 1, "nodes": list(nodes), **more}
 

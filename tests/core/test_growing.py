@@ -8,7 +8,7 @@ from attrs import evolve
 from hypothesis import given
 
 import treelaws as tl
-from tests.tables import ABSOLUTE, ENTROPY, example, problems, root, table
+from tests.tables import ABSOLUTE, ENTROPY, example, problems, root, table, two_classes
 from treelaws.core.candidates import candidates
 from treelaws.core.dataset import Categorical, Column, Dataset, Numeric
 from treelaws.core.decision import decide
@@ -319,11 +319,7 @@ def test_a_column_of_exact_numbers_and_its_classes():
     )
 )
 def test_prefixes_past_the_limit_choose_as_all_subsets_do(problem):
-    data, rules = problem
-    if isinstance(data.target.attribute, Categorical):
-        data = evolve(
-            data, target=evolve(data.target, cells=[min(y, "Q") for y in data.target.cells])
-        )
+    data, rules = two_classes(problem[0]), problem[1]
     every = list(decide(*root(data, rules)))
     with patch("treelaws.core.candidates.MAX_CATEGORIES", 1):
         few = list(decide(*root(data, rules)))

@@ -7,7 +7,19 @@ from hypothesis import strategies as st
 
 import treelaws as tl
 from tests import oracle
-from tests.tables import ENTROPY, PRESETS, by, cut, problems, records, root, says, tables, tree_file
+from tests.tables import (
+    ENTROPY,
+    PRESETS,
+    by,
+    cut,
+    problems,
+    records,
+    root,
+    says,
+    tables,
+    tree_file,
+    two_classes,
+)
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core import predict
 from treelaws.core.candidates import candidates, rate, subset
@@ -83,11 +95,7 @@ def test_midpoints_suffice(problem, threshold, strict):
     )
 )
 def test_prefixes(problem):
-    data, rules = problem
-    if isinstance(data.target.attribute, Categorical):
-        data = evolve(
-            data, target=evolve(data.target, cells=[min(y, "Q") for y in data.target.cells])
-        )
+    data, rules = two_classes(problem[0]), problem[1]
     rows, _, _ = root(data, rules)
     grouping = rows.grouping(data.attributes[0])
     order = [g.value for g in sorted(grouping.groups, key=lambda g: rate(g.summary, rows.summary))]

@@ -11,7 +11,7 @@ from treelaws.api.tables import as_dataset
 from treelaws.api.trees import AnyTree, flat, loaded
 from treelaws.audit.diagnosis import neighbours
 from treelaws.audit.foreign import ForeignTree, respelt
-from treelaws.audit.rounding import UNITS, Dialect
+from treelaws.audit.rounding import UNITS, dialect_of
 from treelaws.audit.seat import Seat
 from treelaws.audit.walk import Audited
 from treelaws.audit.whole import audit, conforms, misshapes
@@ -68,7 +68,7 @@ def check(
 
 
 def _seat(tree: ForeignTree, root: Start, precision: str | None) -> Seat:
-    dialect = root.rules.dialect if isinstance(root.rules.dialect, Dialect) else Dialect()
+    dialect = dialect_of(root.rules)
     dialect = evolve(dialect, unit=UNITS[precision]) if precision else dialect
     return Seat(tree, root.rules, dialect, root.rows, root.place)
 

@@ -9,7 +9,7 @@ from typing import Any
 from attrs import evolve
 
 from treelaws.api.growing import described, grow
-from treelaws.api.start import Progress, Start, as_rules, held_out, start
+from treelaws.api.start import Progress, Start, as_rules, held_out, needs_validation, start
 from treelaws.api.tables import as_dataset
 from treelaws.api.trees import AnyTree, Tree, flat, loaded
 from treelaws.audit.foreign import ForeignTree, respelt
@@ -91,9 +91,8 @@ def choose_alpha(
         curve = held_out_curve(whole, steps, held_out(validation, data, root.rules))
         trials = [Trial.of(step, losses) for step, (_, losses) in zip(steps, curve, strict=True)]
     else:
-        validated = whole.rules.pre_pruning or any(m.validates for m in whole.rules.pruning)
         require(
-            not validated,
+            not needs_validation(whole.rules),
             "a tree that was pruned against a validation table cannot be cross-validated",
         )
         parts, curves = _folds(data, folds, seed), []

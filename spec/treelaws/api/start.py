@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from treelaws.api.tables import as_dataset
 from treelaws.audit.foreign import ForeignNode, ForeignTree
-from treelaws.audit.rounding import Dialect
+from treelaws.audit.rounding import dialect_of
 from treelaws.core.dataset import Dataset
 from treelaws.core.errors import require
 from treelaws.core.place import Place
@@ -44,17 +44,19 @@ def as_rules(rules: Any) -> Rules:
     return rules if isinstance(rules, Rules) else rules_from_json(rules)
 
 
+def needs_validation(rules: Rules) -> bool:
+    return rules.pre_pruning or any(method.validates for method in rules.pruning)
+
+
 def start(data: Any, rules: Rules, validation: Any, plain: bool, ties: bool = True) -> Start:
     """A validation table that no pruning method uses asks for pre-pruning."""
-    validates = any(method.validates for method in rules.pruning)
-    if validation is not None and not validates:
+    if validation is not None and not needs_validation(rules):
         rules = evolve(rules, pre_pruning=True)
-    needed = validates or rules.pre_pruning
     require(
-        validation is not None or not needed,
+        validation is not None or not needs_validation(rules),
         "these rules prune against a validation table: give it with --validation",
     )
-    dialect = rules.dialect if isinstance(rules.dialect, Dialect) else Dialect()
+    dialect = dialect_of(rules)
     data = prepared(dialect.seen(as_dataset(data, None, rules)), rules)
     rows = PlainRows(Sample.of(data), rules) if plain else screened(data, rules, ties)
     place = Place(validation=None if validation is None else held_out(validation, data, rules))
@@ -63,8 +65,7 @@ def start(data: Any, rules: Rules, validation: Any, plain: bool, ties: bool = Tr
 
 def held_out(validation: Any, data: Dataset, rules: Rules) -> Sample:
     """The validation rows, read as the training rows were."""
-    own = as_dataset(validation, shaped_like(data))
-    return Sample.of(rules.dialect.seen(own) if isinstance(rules.dialect, Dialect) else own)
+    return Sample.of(dialect_of(rules).seen(as_dataset(validation, shaped_like(data))))
 
 
 def shaped_like(data: Dataset) -> ForeignTree:

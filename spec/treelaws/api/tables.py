@@ -6,6 +6,7 @@ from typing import Any
 from attrs import evolve
 
 from treelaws.audit.foreign import ForeignTree
+from treelaws.audit.rounding import dialect_of
 from treelaws.core.dataset import Attribute, Categorical, Column, Dataset
 from treelaws.core.errors import require
 from treelaws.core.rules import Rules
@@ -87,10 +88,8 @@ def from_arrays(
 def as_dataset(data: Any, like: ForeignTree | None = None, rules: Rules | None = None) -> Dataset:
     """The data set, read if need be, with the columns and types that a tree gives it."""
     if not isinstance(data, Dataset):
-        dialect = rules and rules.dialect
-        return Reading(drop_unlabelled=getattr(dialect, "drops_unlabelled", False)).dataset(
-            data, like
-        )
+        drops = rules is not None and dialect_of(rules).drops_unlabelled
+        return Reading(drop_unlabelled=drops).dataset(data, like)
     if like is None:
         return data
     typist, names = Reading(missing=()).typist(sheet_of(data)), data.cells

@@ -123,6 +123,14 @@ class ForeignTree:
         return number
 
 
+def breadth_first(tree: ForeignTree, roots: Sequence[int] = (0,)) -> list[int]:
+    """These nodes and all below them, level by level."""
+    order = list(roots)
+    for number in order:
+        order += tree.nodes[number].children
+    return order
+
+
 def _fault(node: ForeignNode) -> str | None:
     if node.test is None:
         if node.children:

@@ -119,6 +119,11 @@ class Dialect(Steps):
         return 0 < weight <= 4 * self.drift(node) * node.weight
 
 
+def dialect_of(rules: Rules) -> Dialect:
+    """The rules' dialect, or else the textbook's steps in floats."""
+    return rules.dialect if isinstance(rules.dialect, Dialect) else Dialect()
+
+
 def size(node: Summary) -> Fraction:
     """A bound on the mean magnitude of the node's targets."""
     if isinstance(node, Moments):

@@ -4,16 +4,14 @@ from collections.abc import Collection, Iterator
 
 from attrs import evolve
 
-from treelaws.audit.foreign import ForeignTree
+from treelaws.audit.foreign import ForeignTree, breadth_first
 
 
 def suspected_swaps(
     tree: ForeignTree, faulty: Collection[int]
 ) -> Iterator[tuple[int, ForeignTree]]:
     """The nearest few nodes that have every fault below them, each with two children exchanged."""
-    order, below = [0], dict[int, int]()
-    for number in order:
-        order += tree.nodes[number].children
+    order, below = breadth_first(tree), dict[int, int]()
     for number in reversed(order):
         below[number] = (number in faulty) + sum(below[c] for c in tree.nodes[number].children)
     above = [n for n in order if n not in faulty and below[n] == len(faulty)]

@@ -9,6 +9,7 @@ from attrs import evolve, fields
 
 from treelaws.api.trees import Tree, flat, read_tree, to_dot, to_json, to_rules, to_svg, to_text
 from treelaws.audit.foreign import ForeignTree
+from treelaws.audit.rounding import dialect_of
 from treelaws.cli.console import emit
 from treelaws.core import rules as core
 from treelaws.core.dataset import Dataset
@@ -176,7 +177,7 @@ def data_of(
     source: str, options: Options, rules: Rules, like: ForeignTree | None = None
 ) -> Dataset:
     reading = reading_of(options)
-    drops = reading.drop_unlabelled or getattr(rules.dialect, "drops_unlabelled", False)
+    drops = reading.drop_unlabelled or dialect_of(rules).drops_unlabelled
     return evolve(reading, drop_unlabelled=drops).dataset(source, like)
 
 

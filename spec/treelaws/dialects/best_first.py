@@ -6,7 +6,7 @@ from fractions import Fraction
 from attrs import evolve
 
 from treelaws.audit.findings import Finding
-from treelaws.audit.foreign import ForeignTree
+from treelaws.audit.foreign import ForeignTree, breadth_first
 from treelaws.audit.seat import Seat
 from treelaws.core.exact import ZERO, Exact, Ratio
 from treelaws.core.impurity import decrease
@@ -57,9 +57,7 @@ def _passed_over(tree: ForeignTree, worth: Mapping[int, Exact], slack: Fraction)
     parent = {child: n for n, node in enumerate(tree.nodes) for child in node.children}
     roots: Sequence[int] = [0]
     while True:
-        region = list(roots)
-        for n in region:
-            region += tree.nodes[n].children
+        region = breadth_first(tree, roots)
         splits = [worth[n] for n in region if n in worth and tree.nodes[n].test]
         if not splits:
             return set()

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from treelaws.audit import words
 from treelaws.audit.findings import Finding
-from treelaws.audit.foreign import ForeignTree
+from treelaws.audit.foreign import ForeignTree, breadth_first
 from treelaws.core.dataset import Categorical
 from treelaws.core.summary import Tally
 from treelaws.formats.text import node_counts, visible
@@ -101,9 +101,8 @@ def svg(tree: ForeignTree, findings: Sequence[Finding] = ()) -> str:
     """Each subtree has a strip of its own, and each node stands midway over its children."""
     drawn, nodes = cards(tree, findings), tree.nodes
     boxes = [max(map(cell_len, card.lines), default=0) * LETTER + 2 * PAD for card in drawn]
-    order, depth = [0], {0: 0}
+    order, depth = breadth_first(tree), {0: 0}
     for n in order:
-        order += nodes[n].children
         depth |= dict.fromkeys(nodes[n].children, depth[n] + 1)
     strip: dict[int, float] = {}
     centre: dict[int, float] = {}

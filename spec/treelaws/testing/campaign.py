@@ -14,7 +14,7 @@ import hypothesis
 from attrs import evolve, field, frozen
 
 from treelaws.api.growing import grow
-from treelaws.api.start import Progress, as_rules
+from treelaws.api.start import Progress, as_rules, needs_validation
 from treelaws.api.trees import to_text
 from treelaws.core.errors import InputError, require
 from treelaws.core.rules import CART, Rules
@@ -127,10 +127,7 @@ def conform(
     """
     rules, numbers = as_rules(rules), count(1)
     require(not isinstance(learner, str) and learner, "a command is a list of words, and not empty")
-    require(
-        not (rules.pre_pruning or any(m.validates for m in rules.pruning)),
-        "the protocol has no validation table",
-    )
+    require(not needs_validation(rules), "the protocol has no validation table")
     made = _generated(rules, seed, cases, options) if isinstance(cases, int) else cases
     outcomes, shrunk = Counter[str](), Counter[str]()
     smallest: dict[str, Case] = {}
