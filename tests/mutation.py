@@ -28,6 +28,7 @@ from hypothesis import Phase, settings
 PACKAGE = Path("spec/treelaws").resolve()
 TESTS = {
     "core": "tests/examples tests/core spec/treelaws/core tests/laws",
+    "exact": "tests/exact tests/render spec/treelaws/exact tests/core tests/laws/test_measures.py",
     "audit": "tests/audit tests/examples spec/treelaws/audit tests/formats/test_trees.py "
     "tests/cli/test_commands.py::test_explain "
     "tests/laws/test_pruning.py::test_pruned_trees_conform",

@@ -4,11 +4,11 @@ from attrs import evolve
 from hypothesis import strategies as st
 
 import treelaws as tl
+from treelaws.api.start import suited_to
 from treelaws.core.dataset import Categorical, Column, Dataset, Numeric
-from treelaws.core.place import Place
-from treelaws.core.rows import PlainRows, Sample, prepared
+from treelaws.core.decision import decide, root_site
 from treelaws.core.summary import Tally
-from treelaws.testing import known
+from treelaws.testing import named_cases
 
 ENTROPY = evolve(tl.CART, criterion="entropy")
 ABSOLUTE = evolve(tl.CART, criterion="absolute-error")
@@ -17,7 +17,7 @@ PRESETS = (tl.CART, tl.ID3, tl.C45, tl.CART_REGRESSION, ABSOLUTE)
 
 def table(rows, weights=()):
     """A data set from rows such as ``1,a:P 2,?:Q``."""
-    return known.table(tl.CART, rows, weights).data
+    return named_cases.table(tl.CART, rows, weights).data
 
 
 def example(name="jeeves"):
@@ -25,8 +25,12 @@ def example(name="jeeves"):
 
 
 def root(data, rules):
-    """The arguments that ``core`` takes at the root."""
-    return PlainRows(Sample.of(prepared(data, rules)), rules), rules, Place()
+    """The site of the root, under the naive definitions."""
+    return root_site(suited_to(rules, data), rules)
+
+
+def outcomes(site):
+    return decide(site).outcomes
 
 
 def records(data):

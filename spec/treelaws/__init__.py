@@ -4,26 +4,39 @@ The names listed here, and those of :mod:`treelaws.testing`, are the public ones
 """
 
 from treelaws.api.checking import check
-from treelaws.api.growing import all_trees, explain, grow
+from treelaws.api.explaining import explain
+from treelaws.api.growing import all_trees, grow
 from treelaws.api.predicting import accuracy, class_shares, mean_squared_error, predict
 from treelaws.api.pruning import choose_alpha, prune, pruning_path
 from treelaws.api.scikit import check_sklearn
 from treelaws.api.tables import from_arrays, read_table
 from treelaws.api.trees import Tree, from_json, to_dot, to_json, to_rules, to_svg, to_text
-from treelaws.audit.findings import Finding
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core.dataset import Dataset
-from treelaws.core.errors import InputError, PrecisionError
-from treelaws.core.pruning.collapse import Collapse
-from treelaws.core.pruning.cost_complexity import CostComplexity
-from treelaws.core.pruning.error_based import ErrorBased
-from treelaws.core.pruning.reduced_error import ReducedError
+from treelaws.core.methods import Collapse, CostComplexity, ErrorBased, ReducedError
+from treelaws.core.routing import Multiway, Presence, Subset, Test, Threshold
 from treelaws.core.rules import C45, CART, CART_REGRESSION, ID3, Order, Rules
+from treelaws.core.stops import (
+    LowGain,
+    LowImpurity,
+    NoAttributes,
+    NoExamples,
+    NoSplit,
+    Pruned,
+    Pure,
+    Stop,
+    TooDeep,
+    TooFewRows,
+    WorseOnValidation,
+)
+from treelaws.core.summary import Medians, Moments, Summary, Tally
 from treelaws.core.tree import Branch, Leaf
-from treelaws.dialects.weka import J48, J48_UNPRUNED
-from treelaws.formats.path import PruningPath
-from treelaws.formats.report import Report
-from treelaws.formats.sheet import TableWarning
+from treelaws.exact.errors import InputError, PrecisionError
+from treelaws.libraries.weka.dialect import J48, J48_UNPRUNED
+from treelaws.render.findings import Finding
+from treelaws.render.path import PruningPath
+from treelaws.render.report import Report
+from treelaws.tables.sheet import TableWarning
 
 __all__ = [
     "C45",
@@ -41,14 +54,34 @@ __all__ = [
     "ForeignTree",
     "InputError",
     "Leaf",
+    "LowGain",
+    "LowImpurity",
+    "Medians",
+    "Moments",
+    "Multiway",
+    "NoAttributes",
+    "NoExamples",
+    "NoSplit",
     "Order",
     "PrecisionError",
+    "Presence",
+    "Pruned",
     "PruningPath",
+    "Pure",
     "ReducedError",
     "Report",
     "Rules",
+    "Stop",
+    "Subset",
+    "Summary",
     "TableWarning",
+    "Tally",
+    "Test",
+    "Threshold",
+    "TooDeep",
+    "TooFewRows",
     "Tree",
+    "WorseOnValidation",
     "accuracy",
     "all_trees",
     "check",

@@ -6,7 +6,7 @@ from attrs import evolve
 
 import treelaws as tl
 from tests.tables import ABSOLUTE, by, cut, example, faults, says, table, tree_file
-from treelaws.audit import pruned
+from treelaws.audit import search
 
 P, Q, R = says("P"), says("Q"), says("R")
 V, H, ROUNDING = "violation", "harmless", "rounding"
@@ -298,7 +298,7 @@ def test_a_leaf_may_stand_for_any_right_subtree(monkeypatch):
     assert faults(tl.check(tree_file(P), data, under, validation=table("3,3:Q"))) == [
         (0, "prune.cut", V)
     ]
-    monkeypatch.setattr(pruned, "BUDGET", 0)
+    monkeypatch.setattr(search, "BUDGET", 0)
     report = tl.check(tree_file(P), data, under, validation=held_out)
     assert (report.verdict, faults(report)) == ("undecided", [(0, "prune.cut", "unchecked")])
 
@@ -345,7 +345,7 @@ def test_raising_is_checked_by_replay(monkeypatch):
     assert found(cut(2, 1, 2), P, R) == [(2, "leaf.value", V)]
     under = rules(under, pruning=[tl.ErrorBased(margin=50)])
     assert found(cut(2, 1, 2), P, Q) == [(0, "prune.kept", V)]
-    monkeypatch.setattr(pruned, "BUDGET", 2)
+    monkeypatch.setattr(search, "BUDGET", 2)
     assert found(cut(2, 1, 2), P, Q) == [(0, "prune.kept", "unchecked")]
 
 

@@ -8,7 +8,7 @@ from attrs import evolve
 
 import treelaws as tl
 from tests.tables import by, cut, faults, says, table, tree_file
-from treelaws.audit import pruned
+from treelaws.audit import search
 
 P, Q = says("P"), says("Q")
 
@@ -44,7 +44,7 @@ def test_a_lone_leaf_is_right_just_when_some_right_tree_prunes_to_it(method):
 def test_a_replay_follows_the_judged_trees_own_ties_first(monkeypatch):
     data = table("1,1,1:P 2,2,2:Q 3,3,3:R " * 4)
     nodes = [cut(2, 1, 4, attribute="x2"), cut(1, 2, 3, attribute="x1"), P, Q, says("R")]
-    monkeypatch.setattr(pruned, "BUDGET", len(nodes))
+    monkeypatch.setattr(search, "BUDGET", len(nodes))
     report = tl.check(tree_file(*nodes), data, evolve(tl.CART, pruning=[tl.ErrorBased()]))
     assert faults(report) == []
 

@@ -7,11 +7,12 @@ from attrs import evolve
 
 import treelaws as tl
 from tests.tables import ABSOLUTE, ENTROPY, cut, faults, root, says, table, tree_file
+from treelaws.api.start import start
 from treelaws.audit.choices import rough_choices
-from treelaws.audit.rounding import UNITS, Dialect
+from treelaws.audit.dialect import Audit
+from treelaws.audit.rounding import UNITS, gain_error, limits_moved, swamped, value_error
 from treelaws.core.splits import Split
-from treelaws.core.stopping import Stop
-from treelaws.dialects.presets import PRESETS
+from treelaws.libraries.presets import PRESETS, dialect_of
 
 U = F(1, 2**53)
 DELTA = 10 * U
@@ -35,41 +36,45 @@ def test_the_units():
 )
 def test_the_bounds(rules, slack, value):
     """The targets -1 and -7 have a root mean square of 5 and a standard deviation of 3."""
-    node = root(table("1:-1 2:-7", (2, 2)), rules)[0].summary
-    assert Dialect().slack(node, (), rules) == pytest.approx(slack, rel=1e-9, abs=0)
-    assert Dialect().value_slack(node) == pytest.approx(value, rel=1e-9, abs=0)
-    assert [Dialect().swamped(node, w * DELTA) for w in (0, 16, F(161, 10))] == [False, True, False]
+    site = root(table("1:-1 2:-7", (2, 2)), rules)
+    node = site.summary
+    assert gain_error(site, (), U) == pytest.approx(slack, rel=1e-9, abs=0)
+    assert value_error(node, U) == pytest.approx(value, rel=1e-9, abs=0)
+    assert [swamped(node, [tl.Tally.of(P=w * DELTA)], U) for w in (0, 16, F(161, 10))] == [
+        False,
+        True,
+        False,
+    ]
 
 
 def test_a_constant_target_has_the_error_of_its_mean():
-    node = root(table("1:5 2:5"), tl.CART_REGRESSION)[0].summary
-    assert Dialect().slack(node, (), tl.CART_REGRESSION) == pytest.approx(
-        400 * DELTA**2, rel=1e-9, abs=0
-    )
+    site = root(table("1:5 2:5"), tl.CART_REGRESSION)
+    assert gain_error(site, (), U) == pytest.approx(400 * DELTA**2, rel=1e-9, abs=0)
 
 
 def test_limits_move_by_their_bounds():
     limits = evolve(tl.C45, criterion="gini", min_gain=1, min_leaf_weight=1, min_impurity=U)
-    rows, _, place = root(table("a:P b:Q ?:P", (2, 2, 2)), limits)
-    hard = Dialect().nudged(limits, rows, place, 1)
+    site = root(table("a:P b:Q ?:P", (2, 2, 2)), limits)
+    hard = limits_moved(site, 1, U).rules
     assert (hard.min_gain, hard.min_leaf_weight, hard.min_leaf) == (1 + 704 * U, 1 + 264 * U, 1)
-    shared = rows.partition(tl.grow(rows.data, tl.C45).root.test)[0]
-    easy = Dialect().nudged(limits, shared, place, -1)
+    shared = site.below(tl.grow(site.data, tl.C45).root.test)[0]
+    easy = limits_moved(shared, -1, U).rules
     assert (easy.min_impurity, easy.min_branch_weight, easy.min_leaf) == (0, 0, 1 - 57 * U)
 
 
 def thresholds(rows, rules, weights=()):
-    found = rough_choices(*root(table(rows, weights), rules), rules.dialect)
+    site = start(table(rows, weights), rules).site
+    found = rough_choices(site, Audit(None, site, dialect_of(rules), U))
     return {c.test.threshold if isinstance(c, Split) else c for c in found}
 
 
 def test_the_choices_that_floats_could_take_for_right():
     assert thresholds("1:P 2:Q 3:P", SCIKIT, (1, 1, 1.001)) == {2.5}
     assert thresholds("1:P 2:Q 3:P", SCIKIT, (1, 1, 1 + 1e-15)) == {1.5, 2.5}
-    assert thresholds("1:P 2:Q", evolve(SCIKIT, max_depth=0)) == {Stop.DEPTH}
-    assert thresholds("1:P 2:Q 3:Q", evolve(SCIKIT, min_gain=F(4, 9))) == {Stop.LOW_GAIN, 1.5}
-    assert thresholds("1:P 2:Q", evolve(SCIKIT, min_gain=0.6)) == {Stop.LOW_GAIN}
-    assert thresholds("1:P 2:Q", evolve(SCIKIT, min_leaf_weight=1)) == {Stop.NO_SPLIT, 1.5}
+    assert thresholds("1:P 2:Q", evolve(SCIKIT, max_depth=0)) == {tl.TooDeep()}
+    assert thresholds("1:P 2:Q 3:Q", evolve(SCIKIT, min_gain=F(4, 9))) == {tl.LowGain(), 1.5}
+    assert thresholds("1:P 2:Q", evolve(SCIKIT, min_gain=0.6)) == {tl.LowGain()}
+    assert thresholds("1:P 2:Q", evolve(SCIKIT, min_leaf_weight=1)) == {tl.NoSplit(), 1.5}
 
 
 @pytest.mark.parametrize(("hair", "grade"), [(1e-15, "rounding"), (1e-9, "violation")])

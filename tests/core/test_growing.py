@@ -1,24 +1,21 @@
 import pickle
 from decimal import Decimal
 from fractions import Fraction as F
-from unittest.mock import patch
 
 import pytest
-from attrs import evolve
-from hypothesis import given
+from attrs import astuple, evolve
 
 import treelaws as tl
-from tests.tables import ABSOLUTE, ENTROPY, example, problems, root, table, two_classes
-from treelaws.core.candidates import candidates
+from tests.tables import ABSOLUTE, example, outcomes, root, table
 from treelaws.core.dataset import Categorical, Column, Dataset, Numeric
 from treelaws.core.decision import decide
-from treelaws.core.exact import log2
+from treelaws.core.grow import grow
 from treelaws.core.predict import if_then_rules
-from treelaws.core.rows import shares_of
-from treelaws.core.splits import Multiway, Presence, Subset, Threshold, branch
-from treelaws.core.stopping import Stop
+from treelaws.core.routing import Multiway, Presence, Subset, Threshold, branch, route
 from treelaws.core.summary import Moments, Tally
 from treelaws.core.tree import leaves
+from treelaws.exact.logs import log2
+from treelaws.exact.recursion import run
 
 X, Y = Column(Numeric("x"), [1, 2]), Column(Categorical("y", "PQ"), "PQ")
 
@@ -27,6 +24,7 @@ def top(rows, rules=tl.CART, weights=(), **changes):
     data, rules = table(rows, weights), evolve(rules, **changes)
     tree = tl.grow(data, rules, plain=True)
     assert tree == tl.grow(data, rules)
+    assert tree.root == run(grow(root(data, rules)))
     return tree.root
 
 
@@ -82,30 +80,30 @@ def test_whole_numbers_are_classes_in_order_of_value():
 @pytest.mark.parametrize(
     ("rows", "changes", "stop"),
     [
-        ("1:P", {"max_depth": 0}, Stop.PURE),
-        ("1:P 2:Q", {"max_depth": 0, "min_split": 3}, Stop.DEPTH),
-        ("1:P 2:Q", {"min_split": 3, "min_impurity": 1}, Stop.TOO_FEW_ROWS),
-        ("1:P 1:Q", {"min_impurity": 0.51}, Stop.LOW_IMPURITY),
-        ("1:P 1:Q", {"min_impurity": 0.5}, Stop.NO_ATTRIBUTES),
-        ("1:P ?:Q", {"missing": "fractional"}, Stop.NO_ATTRIBUTES),
-        ("1:P ?:Q", {"min_leaf": 2}, Stop.NO_SPLIT),
-        ("1,1:P 1,2:Q", {"order": [tl.Order(["x0"])]}, Stop.NO_ATTRIBUTES),
-        ("1:P 2:Q", {"min_leaf_weight": 1.1}, Stop.NO_SPLIT),
-        ("a:P a:P b:Q c:Q", {"categories": "multiway", "min_branch_weight": 2}, Stop.NO_SPLIT),
-        ("1:P 2:Q", {"min_gain": 0.51}, Stop.LOW_GAIN),
-        ("1:P 1:Q 2:P 2:Q", {"zero_gain": "stop"}, Stop.LOW_GAIN),
+        ("1:P", {"max_depth": 0}, tl.Pure()),
+        ("1:P 2:Q", {"max_depth": 0, "min_split": 3}, tl.TooDeep()),
+        ("1:P 2:Q", {"min_split": 3, "min_impurity": 1}, tl.TooFewRows()),
+        ("1:P 1:Q", {"min_impurity": 0.51}, tl.LowImpurity()),
+        ("1:P 1:Q", {"min_impurity": 0.5}, tl.NoAttributes()),
+        ("1:P ?:Q", {"missing": "fractional"}, tl.NoAttributes()),
+        ("1:P ?:Q", {"min_leaf": 2}, tl.NoSplit()),
+        ("1,1:P 1,2:Q", {"order": [tl.Order(["x0"])]}, tl.NoAttributes()),
+        ("1:P 2:Q", {"min_leaf_weight": 1.1}, tl.NoSplit()),
+        ("a:P a:P b:Q c:Q", {"categories": "multiway", "min_branch_weight": 2}, tl.NoSplit()),
+        ("1:P 2:Q", {"min_gain": 0.51}, tl.LowGain()),
+        ("1:P 1:Q 2:P 2:Q", {"zero_gain": "stop"}, tl.LowGain()),
         ("1:P 2:Q", {"min_gain": 0.5, "min_leaf_weight": 1, "min_branch_weight": 1}, None),
         ("a:P a:P b:Q b:Q c:Q", {"categories": "multiway", "min_branch_weight": 2}, None),
     ],
 )
 def test_the_first_stop_case_that_holds(rows, changes, stop):
-    assert getattr(top(rows, **changes), "stop", None) is stop
+    assert getattr(top(rows, **changes), "stop", None) == stop
 
 
 def test_the_defaults_limit_nothing_that_is_whole():
     assert isinstance(top("1:P 2:Q", weights=(0.001, 0.001)), tl.Branch)
     assert (tl.CART.min_split, tl.CART.min_leaf) == (2, 1)
-    assert top("1:P 2:Q 3:P", max_depth=1).children[1].stop is Stop.DEPTH
+    assert top("1:P 2:Q 3:P", max_depth=1).children[1].stop == tl.TooDeep()
 
 
 @pytest.mark.parametrize(
@@ -128,7 +126,7 @@ def test_ties_go_to_the_first(rows, rules, test):
 
 def test_every_tie_is_listed_once():
     def count(rows, rules):
-        return len(list(decide(*root(table(rows), rules))))
+        return len(list(outcomes(root(table(rows), rules))))
 
     assert count("a:P b:Q", evolve(tl.CART, categories="one-vs-rest")) == 1
     assert count("1,1:P 2,2:Q 3,3:P", tl.C45) == 4
@@ -144,7 +142,7 @@ def test_every_tie_is_listed_once():
 )
 def test_any_threshold_of_the_best_gain_may_stand_for_its_attribute(rows, tests):
     """Two cuts of x0 tie in gain, with ratios 1 and 0.60. The ratio of x1 is 0.71."""
-    best = decide(*root(table(rows), tl.C45))
+    best = outcomes(root(table(rows), tl.C45))
     assert [getattr(split.test, "threshold", split.test.attribute) for split in best] == tests
 
 
@@ -154,41 +152,9 @@ def test_branches():
     assert [branch(Subset("x", ("a",)), cell) for cell in ("a", "z", None)] == [0, 1, None]
 
 
-def many(k, targets):
-    return " ".join(f"{chr(97 + j)}:{y}" for j in range(k) for y in targets(j))
-
-
-@pytest.mark.parametrize("rules", [tl.CART, ENTROPY, tl.CART_REGRESSION])
-@pytest.mark.parametrize("gaps", ["", " ?:0 ?:0", " ?:1"])
-@pytest.mark.parametrize("first", [0, 1])
-def test_past_the_limit_prefixes_find_the_best_subset(rules, gaps, first):
-    node = top(many(20, lambda j: [(j + first) % 2] * (1 + j % 3)) + gaps, rules)
-    assert node.test.values == tuple("acegikmoqs")
-    assert [child.summary.error for child in node.children] == [0, 0]
-
-
-def test_past_the_limit_missing_values_may_stand_alone():
-    assert top(many(17, lambda j: [0]) + " ?:1").test == Presence("x0")
-    assert top(many(17, lambda j: [1]) + " ?:0").test == Presence("x0")
-
-
-def test_past_the_limit_nothing_is_approximated():
-    three = many(17, lambda j: [j % 3])
-    for rows, rules in [
-        (three, tl.CART),
-        (three, ABSOLUTE),
-        (many(17, lambda j: [int(j == 5)]), evolve(tl.CART, min_leaf=2)),
-    ]:
-        with pytest.raises(tl.InputError, match=r"'x0' has 17 categories.*limit for that is 16"):
-            tl.grow(table(rows), rules)
-    assert top(three, categories="one-vs-rest", max_depth=1).test == Subset("x0", ("c",))
-    sixteen = tl.grow(table(many(16, lambda j: [min(j, 2)])), evolve(tl.CART, max_depth=1))
-    assert sixteen.root.test.values == ("a", "b")
-
-
 def test_fractional_rows():
     tree = tl.grow(table("a:P a:P a:P b:Q ?:Q"), tl.C45)
-    (split,) = decide(*root(table("a:P a:P a:P b:Q ?:Q"), tl.C45))
+    (split,) = outcomes(root(table("a:P a:P a:P b:Q ?:Q"), tl.C45))
     assert split.gain == F(4, 5) * (2 - F(3, 4) * log2(F(3)))
     assert [child.summary for child in tree.root.children] == [
         Tally.of(P=3, Q=F(3, 4)),
@@ -232,13 +198,13 @@ def test_the_average_gain_filter():
 
 def test_the_penalty_on_numeric_attributes():
     rules = evolve(tl.C45, numeric_penalty=True)
-    (split,) = decide(*root(table("1:P 2:P 3:Q 4:Q"), rules))
+    (split,) = outcomes(root(table("1:P 2:P 3:Q 4:Q"), rules))
     assert split.gain == 1 - log2(F(3)) / 4
     assert top("1,a:P 2,a:P 3,b:Q 4,b:Q", rules).test.attribute == "x1"
-    assert top("1:P 2:Q 3:P", rules).stop is top("1:P 1:Q 2:P 2:Q", rules).stop is Stop.NO_SPLIT
+    assert top("1:P 2:Q 3:P", rules).stop == top("1:P 1:Q 2:P 2:Q", rules).stop == tl.NoSplit()
     assert isinstance(top("a:P a:Q b:P b:Q", rules), tl.Branch)
-    (either, _) = decide(
-        *root(table("1:P 2:Q 1:P 2:Q ?:P ?:Q"), evolve(rules, missing="each-side"))
+    (either, _) = outcomes(
+        root(table("1:P 2:Q 1:P 2:Q ?:P ?:Q"), evolve(rules, missing="each-side"))
     )
     assert either.penalty == 0
 
@@ -270,13 +236,12 @@ def test_pre_pruning_keeps_a_split_that_does_no_worse():
         ("c:Q b:P", False),
     ]:
         assert isinstance(tl.grow(data, tl.ID3, validation=table(held_out)).root, tl.Branch) == kept
-    assert tl.grow(data, tl.C45, validation=table("?:P a:P")).root.stop is Stop.VALIDATION
+    assert tl.grow(data, tl.C45, validation=table("?:P a:P")).root.stop == tl.WorseOnValidation()
     assert isinstance(tl.grow(data, tl.CART, validation=table("?:P a:P")).root, tl.Branch)
 
 
 def test_candidates_of_one_value_and_gaps():
-    rows, rules, _ = root(table("?:P ?:Q"), tl.CART)
-    assert list(candidates(rows.grouping(rows.data.attributes[0]), rules)) == []
+    assert decide(root(table("?:P ?:Q"), tl.CART)).candidates == ()
 
 
 def test_trees_compare_and_hash_by_value():
@@ -307,30 +272,12 @@ def test_a_column_of_exact_numbers_and_its_classes():
     assert repr(column) == "Column(attribute=Numeric(name='y'))"
 
 
-@given(
-    problems(
-        (tl.CART, ENTROPY, tl.CART_REGRESSION),
-        False,
-        kinds="c",
-        widths=(1,),
-        fewest=6,
-        most=12,
-        missing=True,
-    )
-)
-def test_prefixes_past_the_limit_choose_as_all_subsets_do(problem):
-    data, rules = two_classes(problem[0]), problem[1]
-    every = list(decide(*root(data, rules)))
-    with patch("treelaws.core.candidates.MAX_CATEGORIES", 1):
-        few = list(decide(*root(data, rules)))
-    assert few == every or few[0].gain == every[0].gain == 0
-
-
 def test_subsets_up_to_the_limit_are_all_tried_in_order(monkeypatch):
     monkeypatch.setattr("treelaws.core.candidates.MAX_CATEGORIES", 4)
-    rows, rules, _ = root(table("a:P b:Q c:R d:S"), tl.CART)
-    found = candidates(rows.grouping(rows.data.attributes[0]), rules)
+    found = decide(root(table("a:P b:Q c:R d:S"), tl.CART)).candidates
     assert ["".join(s.test.values) for s in found] == ["a", "ab", "abc", "abd", "ac", "acd", "ad"]
+    with pytest.raises(tl.InputError, match="'x0' has 5, and every subset is tried of 4"):
+        decide(root(table("a:P b:Q c:R d:S e:P"), tl.CART))
 
 
 def test_a_shared_row_counts_toward_min_leaf_by_its_fraction():
@@ -342,29 +289,51 @@ def test_a_shared_row_counts_toward_min_leaf_by_its_fraction():
 
 
 def test_one_varying_attribute_is_enough_for_no_split():
-    assert top("1,1:P 1,2:Q", min_leaf=2).stop is Stop.NO_SPLIT
+    assert top("1,1:P 1,2:Q", min_leaf=2).stop == tl.NoSplit()
 
 
 def test_with_no_known_weight_the_shares_are_equal():
-    assert shares_of([F(0)] * 3) == (F(1, 3),) * 3
+    assert route(
+        Multiway("x", tuple("abc")), {"x": None}, "fractional", [F(0)] * 3
+    ) == dict.fromkeys(range(3), F(1, 3))
 
 
 def test_only_fractional_rules_share_a_row():
-    rows, _, _ = root(table("1:P 2:Q ?:P"), tl.CART)
-    assert [part.summary.rows for part in rows.partition(Threshold("x0", F(1)))] == [1, 1]
-
-
-def test_tied_prefixes_come_in_order():
-    with patch("treelaws.core.candidates.MAX_CATEGORIES", 1):
-        for rows in ("a:0 b:1 c:2", "a:2 b:1 c:0", "a:1 b:0 c:2", "a:1 b:2 c:0"):
-            found = [s.test.values for s in decide(*root(table(rows), tl.CART_REGRESSION))]
-            assert len(found) == 2 and found == sorted(found)
-        assert top("a:0", tl.CART_REGRESSION).stop is Stop.PURE
-    letters = top(many(20, lambda j: [int(j not in (0, 9, 16))]))
-    assert letters.test.values == ("a", "j", "q")
+    site = root(table("1:P 2:Q ?:P"), tl.CART)
+    assert [child.summary.rows for child in site.below(Threshold("x0", F(1)))] == [1, 1]
 
 
 def test_rules_are_given_by_name():
     with pytest.raises(TypeError):
         tl.Rules("gini")
     assert tl.Order(["a"], {"x": 0.1, "z": "1"}).where == (("x", F(1, 10)), ("z", "1"))
+
+
+@pytest.mark.parametrize(
+    ("rows", "changes", "name", "evidence"),
+    [
+        ("1:P 2:Q", {"max_depth": 0}, "DEPTH", (0,)),
+        ("1:P 2:Q", {"min_split": 3}, "TOO_FEW_ROWS", (2, 3)),
+        ("1:P 2:Q", {"min_impurity": 1}, "LOW_IMPURITY", (F(1, 2), 1)),
+        ("1:P 2:Q", {"min_gain": 1}, "LOW_GAIN", (F(1, 2), 1)),
+        ("1:P 1:Q 2:P 2:Q", {"zero_gain": "stop"}, "LOW_GAIN", (0, 0)),
+        ("1:P 2:Q", {"pruning": [tl.CostComplexity(1)]}, "PRUNED", (F(3, 2), 2)),
+    ],
+)
+def test_a_stop_case_carries_evidence_that_a_file_need_not(rows, changes, name, evidence):
+    tree = tl.grow(table(rows), evolve(tl.CART, **changes))
+    stop, reopened = tree.root.stop, tl.from_json(tl.to_json(tree)).root.stop
+    assert (stop.name, stop.value) == (name, name.lower().replace("_", "-"))
+    assert astuple(stop) == evidence
+    assert (reopened, hash(reopened), set(astuple(reopened))) == (stop, hash(stop), {None})
+
+
+def test_a_split_that_does_worse_on_validation_rows_says_by_how_much():
+    stop = tl.grow(table("a:P a:P b:Q"), validation=table("b:P b:P a:Q")).root.stop
+    assert (stop, stop.before, stop.after) == (tl.WorseOnValidation(), 1, 3)
+
+
+def test_a_decision_keeps_its_working():
+    decision = decide(root(table("1:P 2:P 3:Q"), evolve(tl.CART, min_gain=1)))
+    assert [split.gain for split in decision.candidates] == [F(1, 9), F(4, 9)]
+    assert (decision.best, decision.outcomes) == (decision.candidates[1:], (tl.LowGain(),))

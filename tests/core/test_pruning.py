@@ -9,14 +9,15 @@ from hypothesis import strategies as st
 
 import treelaws as tl
 from tests.tables import by, cut, problems, records, says, table, tree_file
+from treelaws.core.choosing_alpha import Trial, best_trial, cross_validated
+from treelaws.core.pessimism import pessimistic_errors
 from treelaws.core.predict import predict
-from treelaws.core.pruning.choosing_alpha import Trial, best_trial, cross_validated
-from treelaws.core.pruning.error_based import normal_deviate, pessimistic_errors
-from treelaws.core.pruning.weakest_link import Step
-from treelaws.core.rows import Sample
-from treelaws.core.stopping import Stop
+from treelaws.core.sample import Sample
 from treelaws.core.summary import Moments
 from treelaws.core.tree import leaves
+from treelaws.core.weakest_link import Step
+from treelaws.exact.irrational import normal_deviate
+from treelaws.fast.curves import merged_trials
 
 QUARTER = F(1, 4)
 
@@ -64,7 +65,7 @@ def test_error_based_pruning_cuts_keeps_or_raises():
     for raising in (False, True):
         assert (
             tl.prune(full, data, tl.ErrorBased(raising=raising, margin=100)).root.stop
-            is Stop.PRUNED
+            == tl.Pruned()
         )
 
 
@@ -131,7 +132,9 @@ def moments(pairs):
 
 
 @settings(max_examples=40)
-@given(problems(fewest=6, most=12, weights=True), st.sampled_from(["error", "impurity"]))
+@given(
+    problems(fewest=6, most=12, weights=True, missing=True), st.sampled_from(["error", "impurity"])
+)
 def test_cross_validation_is_its_definition(problem, risk):
     data, rules = problem
     tree, folds = tl.grow(data, rules), [row % 3 for row in data.rows]
@@ -149,7 +152,7 @@ def test_cross_validation_is_its_definition(problem, risk):
 
 
 @settings(max_examples=40)
-@given(problems(fewest=6, most=14, weights=True))
+@given(problems(fewest=6, most=14, weights=True, missing=True))
 def test_choosing_on_a_validation_table_is_its_definition(problem):
     whole, rules = problem
     data, held_out = whole.take(whole.rows[::2]), whole.take(whole.rows[1::2])
@@ -164,7 +167,8 @@ def test_a_fold_is_pruned_at_the_geometric_mean_itself():
     curve = [
         (F(alpha), Moments(F(1), F(1), F(k), F(k * k))) for k, alpha in enumerate([0, 2, 2.001, 9])
     ]
-    assert [trial.error for trial in cross_validated(path, [curve])] == [0, 1, 3]
+    for trials in (cross_validated, merged_trials):
+        assert [trial.error for trial in trials(path, [curve])] == [0, 1, 3]
 
 
 def test_the_smallest_tree_within_one_standard_error():

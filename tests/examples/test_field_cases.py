@@ -6,17 +6,15 @@ import pytest
 from attrs import evolve
 
 import treelaws as tl
-from tests.tables import ABSOLUTE, cut, faults, root, says, table, tree_file
+from tests.tables import ABSOLUTE, cut, faults, outcomes, root, says, table, tree_file
 from treelaws.core.candidates import candidates
-from treelaws.core.decision import decide
 from treelaws.core.impurity import squared_error
-from treelaws.core.splits import Presence, Subset, Threshold
-from treelaws.core.stopping import Stop
+from treelaws.core.routing import Presence, Subset, Threshold
 from treelaws.core.tree import leaves
 
 
 def best(rows, rules=tl.CART, weights=()):
-    return list(decide(*root(table(rows, weights), rules)))
+    return list(outcomes(root(table(rows, weights), rules)))
 
 
 def test_a_tie_is_no_bug():
@@ -54,11 +52,11 @@ def test_one_value_plus_missing():
 
 
 def test_weighted_median():
-    rows, rules, _ = start = root(table("1:0 2:4 3:5 4:9", (1, 1, 1, 4)), ABSOLUTE)
-    splits = candidates(rows.grouping(rows.data.attributes[0]), rules)
-    assert rows.summary.error == 18
+    start = root(table("1:0 2:4 3:5 4:9", (1, 1, 1, 4)), ABSOLUTE)
+    splits = candidates(start, start.data.attributes)
+    assert start.summary.error == 18
     assert [sum(part.error for part in split.branches) for split in splits] == [9, 8, 5]
-    assert [split.test.threshold for split in decide(*start)] == [F(7, 2)]
+    assert [split.test.threshold for split in outcomes(start)] == [F(7, 2)]
 
 
 def test_sorted_prefixes_fail_under_absolute_error():
@@ -98,7 +96,7 @@ def test_which_risk_is_pruned():
 def test_no_endless_recursion():
     top = tl.grow(table("7,1:P 7,1:Q 7,2:P 7,2:Q")).root
     assert top.test == Threshold("x1", F(3, 2))
-    assert [child.stop for child in top.children] == [Stop.NO_ATTRIBUTES] * 2
+    assert [child.stop for child in top.children] == [tl.NoAttributes()] * 2
 
 
 def test_an_unseen_category():

@@ -16,8 +16,7 @@ from treelaws.core.information import (
     mutual_information,
     self_information,
 )
-from treelaws.core.splits import Subset
-from treelaws.core.stopping import Stop
+from treelaws.core.routing import Subset
 from treelaws.core.summary import Tally
 from treelaws.core.tree import leaves
 
@@ -141,36 +140,35 @@ def test_all_one_class():
     top = tl.grow(example(), evolve(tl.ID3, order=ORDER)).root
     mild = {"Humidity": {"High": "No", "Normal": "Yes"}}
     assert nested(below(top, "Sunny")) == {"Temp": {"Hot": "No", "Cool": "Yes", "Mild": mild}}
-    assert (below(top, "Overcast").answer, below(top, "Overcast").stop) == ("Yes", Stop.PURE)
+    assert (below(top, "Overcast").answer, below(top, "Overcast").stop) == ("Yes", tl.Pure())
     assert below(top, "Rain").test.attribute == "Wind"
 
 
 def test_no_attributes_left():
     top = tl.grow(example("jeeves-17"), evolve(tl.ID3, order=ORDER)).root
     leaf = below(top, "Sunny", "Mild", "High", "Weak")
-    assert leaf == tl.Leaf(Tally.of(No=2, Yes=1), "No", Stop.NO_ATTRIBUTES)
+    assert leaf == tl.Leaf(Tally.of(No=2, Yes=1), "No", tl.NoAttributes())
 
 
 def test_no_examples_left():
     rules = evolve(tl.ID3, order=[tl.Order(["Temp", "Wind", "Humidity", "Outlook"])])
     leaf = below(tl.grow(example("jeeves-15"), rules).root, "Hot", "Weak", "High", "Rain")
-    assert leaf == tl.Leaf(Tally.of(No=0, Yes=0), "No", Stop.NO_EXAMPLES)
+    assert leaf == tl.Leaf(Tally.of(No=0, Yes=0), "No", tl.NoExamples())
     first = tl.grow(example("jeeves-15"), evolve(tl.ID3, order=ORDER))
-    assert Stop.NO_EXAMPLES not in {leaf.stop for leaf in leaves(first.root)}
+    assert tl.NoExamples() not in {leaf.stop for leaf in leaves(first.root)}
 
 
 def test_a_numeric_attribute():
     data = example("jeeves-humidity")
-    rows, rules, _ = root(data, tl.C45)
-    splits = list(candidates(rows.grouping(data.attributes[2]), rules))
+    splits = list(candidates(root(data, tl.C45), [data.attributes[2]]))
     assert {float(s.test.threshold): six(s.gain)[0] for s in splits} == {
         61: 0.100398, 62.5: 0.000489, 63.5: 0.014956, 64.5: 0.045334, 72.5: 0.151836,
         81: 0.048127, 82.5: 0.003185, 83.5: 0.000489, 84.5: 0.010318, 85.5: 0.113401,
     }  # fmt: skip
     by_ratio = max(splits, key=lambda split: split.score)
     assert (by_ratio.test.threshold, six(by_ratio.score)) == (85.5, [0.305471])
-    assert working(tl.explain(data, rules)).splits[2].test.threshold == 72.5
-    assert tl.grow(data, rules).root.test.attribute == "Outlook"
+    assert working(tl.explain(data, tl.C45)).splits[2].test.threshold == 72.5
+    assert tl.grow(data, tl.C45).root.test.attribute == "Outlook"
 
 
 def test_overfitting():
@@ -211,7 +209,7 @@ def test_pre_pruning():
     assert at("Rain")[:2] == ("Wind", (2, 5, 5))
     tree = tl.grow(data, tl.C45, validation=test)
     assert nested(tree.root) == CLEAN
-    assert below(tree.root, "Sunny", "High").stop is Stop.VALIDATION
+    assert below(tree.root, "Sunny", "High").stop == tl.WorseOnValidation()
     assert (tl.accuracy(tree, test), tl.accuracy(tl.grow(data, tl.C45), test)) == (1, F(12, 14))
     assert "validation accuracy: 3/3 before, 1/3 after" in str(explanation)
 

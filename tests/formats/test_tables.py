@@ -13,7 +13,7 @@ import pytest
 
 import treelaws as tl
 from treelaws.core.dataset import Categorical, Numeric
-from treelaws.formats import sheet
+from treelaws.tables import sheet
 
 ROWS = [
     ["taille", "色", "Class"],

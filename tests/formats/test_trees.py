@@ -18,8 +18,8 @@ from rich.cells import cell_len
 import treelaws as tl
 from tests.formats.test_tables import mangled
 from tests.tables import ABSOLUTE, ENTROPY, by, cut, example, problems, says, table, tree_file
-from treelaws.dialects.presets import PRESETS
-from treelaws.formats.predictions import predictions_csv
+from treelaws.libraries.presets import PRESETS
+from treelaws.render.predictions import predictions_csv
 
 SCHEMA = jsonschema.Draft202012Validator(
     json.loads((files("treelaws") / "schemas/tree.json").read_text())

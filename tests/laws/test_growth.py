@@ -12,6 +12,7 @@ from tests.tables import (
     PRESETS,
     by,
     cut,
+    outcomes,
     problems,
     records,
     root,
@@ -22,14 +23,16 @@ from tests.tables import (
 )
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core import predict
-from treelaws.core.candidates import candidates, rate, subset
+from treelaws.core.candidates import splits
 from treelaws.core.dataset import Categorical, Column, Numeric
-from treelaws.core.decision import decide
-from treelaws.core.exact import maxima
-from treelaws.core.rows import Sample
-from treelaws.core.splits import Split, Threshold, branch
-from treelaws.core.stopping import Stop
+from treelaws.core.routing import Threshold, branch
+from treelaws.core.sample import Sample
+from treelaws.core.splits import Split
+from treelaws.core.stops import Stop
 from treelaws.core.tree import leaves, nodes, paths
+from treelaws.exact.logs import maxima
+from treelaws.fast.prefixes import rate
+from treelaws.fast.sweep import grouped, subset_splits
 
 MESSY = {"missing": True, "weights": True}
 ERRORS = evolve(tl.CART, criterion="misclassification")
@@ -43,7 +46,7 @@ def shape(tree, data):
         node = tree.nodes[number]
         if not node.test:
             return frozenset(e.row for e in sample.examples), node.answer
-        parts = zip(node.children, sample.divide(node.test), strict=False)
+        parts = zip(node.children, sample.divide(node.test).branches, strict=True)
         return node.test.attribute, frozenset(at(c, part) for c, part in parts if part.examples)
 
     return at(0, Sample.of(data))
@@ -53,35 +56,24 @@ def shape(tree, data):
 @given(problems((*PRESETS, ERRORS, evolve(tl.C45, average_gain=True)), **MESSY))
 def test_decision(problem):
     data, rules = problem
-    rows, _, place = start = root(data, rules)
-    choices = list(decide(*start))
+    start = root(data, rules)
+    choices = list(outcomes(start))
 
     def parts(test):
-        samples = (part.sample.examples for part in rows.partition(test))
+        samples = (child.sample.examples for child in start.below(test))
         return frozenset(frozenset((e.row, e.weight, e.fraction) for e in s) for s in samples if s)
 
     made = {(c.test.attribute, parts(c.test)) for c in choices if isinstance(c, Split)}
     stops = any(isinstance(choice, Stop) for choice in choices)
-    assert (stops, made) == oracle.decision(data, oracle.all_rows(data), rules, len(place.path))
-
-
-@given(problems(kinds="n", **MESSY))
-def test_sweep(problem):
-    rows, rules, _ = root(*problem)
-    for attribute in rows.data.attributes:
-        for split in candidates(rows.grouping(attribute), rules):
-            *taken, untaken = (part.examples for part in rows.sample.divide(split.test))
-            assert split.branches == tuple(map(rows.summarise, taken))
-            assert split.unknown == (rows.summarise(untaken) if untaken else None)
-            assert split.known == rows.summarise([e for part in taken for e in part])
+    assert (stops, made) == oracle.decision(data, oracle.all_rows(data), rules)
 
 
 @given(problems(kinds="n"), st.fractions(-1, 7, max_denominator=3), st.booleans())
 def test_midpoints_suffice(problem, threshold, strict):
-    rows, rules, _ = root(*problem)
-    parts = rows.sample.divide(Threshold("x0", threshold, strict=strict))
-    tried = [rows.sample.divide(s.test) for s in candidates(rows.grouping(Numeric("x0")), rules)]
-    assert (parts in tried) == all(part.examples for part in parts[:2])
+    site = root(*problem)
+    division = site.sample.divide(Threshold("x0", threshold, strict=strict))
+    tried = [site.sample.divide(split.test) for split in splits(site, [Numeric("x0")])]
+    assert (division in tried) == all(part.rows for part in division.branches)
 
 
 @given(
@@ -96,11 +88,13 @@ def test_midpoints_suffice(problem, threshold, strict):
 )
 def test_prefixes(problem):
     data, rules = two_classes(problem[0]), problem[1]
-    rows, _, _ = root(data, rules)
-    grouping = rows.grouping(data.attributes[0])
-    order = [g.value for g in sorted(grouping.groups, key=lambda g: rate(g.summary, rows.summary))]
-    prefixes = [s for k in range(1, len(order)) for s in subset(grouping, order[:k], rules)]
-    few, every = (maxima(s, lambda s: s.gain) for s in (prefixes, candidates(grouping, rules)))
+    site = root(data, rules)
+    grouping = grouped(site, data.attributes[0])
+    order = [g.value for g in sorted(grouping.groups, key=lambda g: rate(g.summary, site.summary))]
+    prefixes = [s for k in range(1, len(order)) for s in subset_splits(grouping, order[:k])]
+    few, every = (
+        maxima(s, lambda s: s.gain) for s in (prefixes, splits(site, data.attributes[:1]))
+    )
     assert [s.gain for s in few[:1]] == [s.gain for s in every[:1]]
     if every and every[0].gain > 0 and rules is not ERRORS:
         assert {frozenset(s.branches) for s in few} == {frozenset(s.branches) for s in every}

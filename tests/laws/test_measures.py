@@ -5,11 +5,12 @@ from hypothesis import strategies as st
 
 from tests import oracle
 from treelaws.core.dataset import Example, Numeric
-from treelaws.core.exact import Ratio, compare, log2, total
 from treelaws.core.impurity import CRITERIA, decrease, entropy, gini, squared_error
 from treelaws.core.information import information, mutual_information
-from treelaws.core.splits import Presence, Split
+from treelaws.core.routing import Presence
+from treelaws.core.splits import Split
 from treelaws.core.summary import Medians, Moments, Tally
+from treelaws.exact.logs import Ratio, compare, log2, total
 
 WEIGHT = st.sampled_from([Fraction(w) for w in (1, 2, 3, 6, "1/2", "7/10")])
 COUNT = st.just(Fraction(0)) | WEIGHT

@@ -8,11 +8,13 @@ from hypothesis import strategies as st
 
 import treelaws as tl
 from tests.tables import problems, records
-from treelaws.core.exact import total
+from treelaws.core.pessimism import pessimistic_errors
 from treelaws.core.predict import predict
-from treelaws.core.pruning.error_based import normal_deviate, pessimistic_errors
-from treelaws.core.rows import Sample
+from treelaws.core.sample import Sample
 from treelaws.core.tree import leaves
+from treelaws.core.weakest_link import weakest_link_path
+from treelaws.exact.irrational import normal_deviate
+from treelaws.exact.logs import total
 
 PROBLEMS = problems(most=9, fewest=3, missing=True, weights=True)
 ALPHA = st.sampled_from([Fraction(a) for a in (0, "1/20", "1/9", "1/8", "1/6", "1/4", "1/2", 2)])
@@ -113,7 +115,7 @@ def test_composition(problem, a, b, kind):
 @given(problems(most=18, fewest=3, missing=True, weights=True), RISK)
 def test_path_agrees(problem, kind):
     data, tree = problem[0], tl.grow(*problem)
-    path = list(tl.pruning_path(tree, data, kind))
+    path = weakest_link_path(tree, kind)
     assert (path[0].alpha, path[-1].leaves) == (0, 1)
     assert all(a.alpha < b.alpha and a.leaves > b.leaves for a, b in pairwise(path))
     for step, end in zip(path, [*(s.alpha for s in path[1:]), path[-1].alpha + 1], strict=True):

@@ -31,7 +31,7 @@ def weka(learner, arff, *flags):
 
 def run_r(script, folder):
     """Run the script, in which ``save(fit, data, name)`` exports a fit. Give each back, read."""
-    exporter = files("treelaws.dialects") / "rpart.R"
+    exporter = files("treelaws.libraries.rpart") / "exporter.R"
     head = f"""library(rpart); source("{exporter}")
     save <- function(fit, data, name)
       write_treelaws(fit, data, paste0(name, ".json"), paste0(name, ".csv"))

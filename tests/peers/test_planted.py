@@ -15,11 +15,12 @@ import treelaws as tl
 from tests import oracle
 from tests.peers.fits import j48_fit, rpart_fits
 from tests.peers.programs import needs_r, needs_weka
-from treelaws.audit.foreign import ForeignNode, respelt
+from treelaws.audit.foreign import ForeignNode
 from treelaws.core.dataset import Numeric
-from treelaws.core.splits import Threshold, branch
-from treelaws.dialects.scikit_model import read_model
-from treelaws.dialects.weka_text import read_weka
+from treelaws.core.routing import Threshold, branch
+from treelaws.libraries.scikit_learn.model import read_model
+from treelaws.libraries.weka.printed import read_weka
+from treelaws.tables.matching import matched_to
 
 BOUND = Fraction(1, 10**9)
 """Above the derived bound for each table here, relative to the largest squared target."""
@@ -29,7 +30,7 @@ class Planting:
     """A right tree, and the rows at each of its nodes."""
 
     def __init__(self, tree, data, rng):
-        self.tree = respelt(tree, data.attributes, data.target.attribute)
+        self.tree = matched_to(tree, data.attributes, data.target.attribute)
         self.data, self.rng, self.rules = data, rng, tree.rules
         self.nodes, self.rows, self.depth = self.tree.nodes, {0: oracle.all_rows(data)}, {}
         for number, path in self.tree.paths():

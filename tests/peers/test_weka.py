@@ -8,7 +8,7 @@ from tests.peers.fits import j48_fit
 from tests.peers.programs import WEKA_DATA, java, needs_weka, weka
 from tests.tables import faults
 from treelaws.core.tree import leaves, nodes
-from treelaws.dialects.weka_text import read_weka
+from treelaws.libraries.weka.printed import read_weka
 
 pytestmark = needs_weka
 

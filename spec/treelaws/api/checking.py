@@ -1,28 +1,35 @@
 """Checking a tree, and diagnosing one that fails."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 from attrs import evolve
 
-from treelaws.api.start import Progress, Start, as_rules, start
+from treelaws.api.start import EVERY_BEST, Progress, as_rules, start
 from treelaws.api.tables import as_dataset
 from treelaws.api.trees import AnyTree, flat, loaded
 from treelaws.audit.diagnosis import neighbours
-from treelaws.audit.foreign import ForeignTree, respelt
-from treelaws.audit.rounding import UNITS, dialect_of
-from treelaws.audit.seat import Seat
+from treelaws.audit.dialect import Audit
+from treelaws.audit.foreign import ForeignTree
+from treelaws.audit.remarks import misshapes
+from treelaws.audit.rounding import FLOAT64, UNITS
+from treelaws.audit.tree import conforms, judge_tree
 from treelaws.audit.walk import Audited
-from treelaws.audit.whole import audit, conforms, misshapes
 from treelaws.core.dataset import Dataset
-from treelaws.core.errors import InputError, require
 from treelaws.core.rules import CART, Rules
+from treelaws.core.site import Site
 from treelaws.core.summary import Tally
-from treelaws.dialects.presets import PRESETS
-from treelaws.dialects.weka import J48
-from treelaws.dialects.weka_text import HEADER, read_weka
-from treelaws.formats.report import Report
+from treelaws.exact.errors import InputError, require
+from treelaws.libraries.presets import PRESETS, dialect_of
+from treelaws.libraries.weka.dialect import J48
+from treelaws.libraries.weka.printed import HEADER, read_weka
+from treelaws.render import words
+from treelaws.render.findings import worded
+from treelaws.render.report import Report
+from treelaws.tables.matching import matched_to
+
+COMMON_PRESETS = ("id3", "c45", "cart", "scikit-learn", "scikit-learn-regression")
 
 
 def check(
@@ -54,48 +61,46 @@ def check(
     data = as_dataset(data, own, stated)
     if own.unchecked:
         stated = evolve(stated, missing="each-side")
-    root = start(data, stated, validation, plain)
-    own = respelt(own, root.rows.data.attributes, root.rows.data.target.attribute)
-    seat = _seat(own, root, precision)
-    done = audit(seat, on_leaf=root.on_leaf(progress))
-    misgrown = any(map(misshapes, done.findings))
-    diagnosis = (
-        _diagnosis(own, data, root, done, validation, precision) if diagnose and misgrown else ()
-    )
+    root = start(data, stated, validation, None if plain else EVERY_BEST)
+    site = root.site
+    own = matched_to(own, site.data.attributes, site.data.target.attribute)
+    audit = _audit(own, site, precision)
+    done = judge_tree(audit, on_leaf=root.on_leaf(progress))
+    diagnosis = []
+    if diagnose and any(map(misshapes, done.remarks)):
+        diagnosis = _diagnosis(own, data, root.stated, done, validation, precision)
     nodes = (evolve(node, summary=done.summaries.get(n)) for n, node in enumerate(own.nodes))
-    drawn = evolve(own, nodes=nodes, target=root.rows.data.target.attribute)
-    return Report(done.findings, tuple(diagnosis), seat.dialect.notes(), strict, drawn)
+    drawn = evolve(own, nodes=nodes, target=site.data.target.attribute)
+    findings, notes = tuple(map(worded, done.remarks)), audit.dialect.notes(site.rules)
+    return Report(findings, tuple(diagnosis), notes, strict, drawn)
 
 
-def _seat(tree: ForeignTree, root: Start, precision: str | None) -> Seat:
-    dialect = dialect_of(root.rules)
-    dialect = evolve(dialect, unit=UNITS[precision]) if precision else dialect
-    return Seat(tree, root.rules, dialect, root.rows, root.place)
+def _audit(tree: ForeignTree, root: Site, precision: str | None) -> Audit:
+    unit = UNITS[precision] if precision else getattr(root.rules.dialect, "unit", FLOAT64)
+    return Audit(tree, root, dialect_of(root.rules), unit)
 
 
 def _diagnosis(
     tree: ForeignTree,
     data: Dataset,
-    root: Start,
+    rules: Rules,
     done: Audited,
     validation: Any,
     precision: str | None,
-) -> Iterator[str]:
+) -> list[str]:
     """Single changes of the rules under which the tree conforms, or failing that other presets."""
 
-    def holds(rules: Rules) -> bool:
+    def holds(other: Rules) -> bool:
         with suppress(InputError):
-            return conforms(_seat(tree, start(data, rules, validation, plain=False), precision))
+            return conforms(_audit(tree, start(data, other, validation).site, precision))
         return False
 
-    rules = root.stated
-    found = [words for words, other in neighbours(tree, rules, done.summaries) if holds(other)]
-    yield from found
-    for name in (
-        ()
-        if found or rules.dialect
-        else ("id3", "c45", "cart", "scikit-learn", "scikit-learn-regression")
-    ):
-        other = PRESETS[name]
-        if other != rules and (other.measure.summary is Tally) == (rules.measure.summary is Tally):
-            yield from [f"--rules {name}"] * holds(other)
+    changes: Iterable[Any] = neighbours(tree, rules, done.summaries)
+    found = [words.flags(change) for change in changes if holds(evolve(rules, **change))]
+    if found or rules.dialect:
+        return found
+    classes = rules.measure.summary is Tally
+    others = (
+        name for name in COMMON_PRESETS if (PRESETS[name].measure.summary is Tally) == classes
+    )
+    return [f"--rules {name}" for name in others if PRESETS[name] != rules and holds(PRESETS[name])]

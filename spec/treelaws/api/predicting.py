@@ -9,16 +9,18 @@ from attrs import evolve, frozen
 
 from treelaws.api.tables import as_dataset
 from treelaws.api.trees import AnyTree, flat, loaded
-from treelaws.audit import words
-from treelaws.audit.foreign import ForeignTree, respelt
-from treelaws.audit.rounding import Dialect
+from treelaws.audit.foreign import ForeignTree
 from treelaws.core import predict as core
-from treelaws.core.dataset import Answer, Attribute, Categorical, Column, Dataset, Numeric
-from treelaws.core.errors import InputError, require
-from treelaws.core.summary import Tally
+from treelaws.core.dataset import Answer, Attribute, Categorical, Column, Dataset, Numeric, Row
+from treelaws.core.sample import Sample
+from treelaws.core.summary import Moments, Tally
 from treelaws.core.tree import Tree
-from treelaws.formats.sheet import Sheet
-from treelaws.formats.table import Reading, query_columns
+from treelaws.exact.errors import InputError, require
+from treelaws.libraries.presets import dialect_of
+from treelaws.tables.labels import label
+from treelaws.tables.matching import matched_to
+from treelaws.tables.reading import Reading, query_columns
+from treelaws.tables.sheet import Sheet
 
 FRACTIONAL = re.compile(r"-?[0-9]+[./][0-9e+-]+")
 
@@ -29,7 +31,7 @@ class Query:
 
     tree: Tree | ForeignTree
     sheet: Sheet
-    rows: Sequence[core.Row]
+    rows: Sequence[Row]
     truth: Column | None
 
     @staticmethod
@@ -38,15 +40,15 @@ class Query:
         own, sheet = _with_target(flat(tree)), reading.sheet(table)
         columns, truth = query_columns(sheet, reading, own)
         size = len(next(iter(sheet.columns.values())))
-        if own.rules and isinstance(own.rules.dialect, Dialect):
+        if own.rules and own.rules.dialect:
             unlabelled = Dataset(columns, Column(Numeric(""), [0] * size))
-            columns = list(own.rules.dialect.seen(unlabelled).columns)
+            columns = list(dialect_of(own.rules).seen(unlabelled).columns)
         rows = [{column.name: column.cells[row] for column in columns} for row in range(size)]
         if isinstance(tree, Tree):
             return Query(tree, sheet, rows, truth)
         assert not isinstance(own.target, str)
         target = truth.attribute if truth else own.target
-        return Query(respelt(own, [c.attribute for c in columns], target), sheet, rows, truth)
+        return Query(matched_to(own, [c.attribute for c in columns], target), sheet, rows, truth)
 
     def answers(self) -> list[Answer]:
         if isinstance(tree := self.tree, Tree):
@@ -90,8 +92,10 @@ def mean_squared_error(tree: AnyTree, data: Any) -> Fraction:
 
 def scored(answers: Sequence[Answer], data: Dataset) -> Fraction:
     """The accuracy for classes, and the mean squared error for numbers."""
-    score = core.mean_squared_error if isinstance(data.target.attribute, Numeric) else core.accuracy
-    return score([answers[row] for row in data.rows], list(map(data.example, data.rows)))
+    given, truth = [answers[row] for row in data.rows], Sample.of(data).examples
+    if isinstance(data.target.attribute, Numeric):
+        return core.mean_loss(Moments, given, truth)
+    return 1 - core.mean_loss(Tally, given, truth)
 
 
 def _score(tree: AnyTree, data: Any, kind: type[Attribute]) -> Fraction:
@@ -108,7 +112,7 @@ def _with_target(tree: ForeignTree, otherwise: type[Attribute] | None = None) ->
     """The tree with a kind of target. With nothing else to go by, only a fraction is no class."""
     if not isinstance(tree.target, str | None):
         return tree
-    answers = sorted({words.label(node.answer) for node in tree.nodes if node.answer is not None})
+    answers = sorted({label(node.answer) for node in tree.nodes if node.answer is not None})
     numeric = otherwise is Numeric if otherwise else any(map(FRACTIONAL.fullmatch, answers))
     numeric = tree.rules.measure.summary is not Tally if tree.rules else numeric
     name = tree.target or ""

@@ -9,54 +9,48 @@ from typing import Any
 from attrs import evolve
 
 from treelaws.api.growing import described, grow
-from treelaws.api.start import Progress, Start, as_rules, held_out, needs_validation, start
+from treelaws.api.start import Progress, as_rules, held_out, needs_validation, start
 from treelaws.api.tables import as_dataset
 from treelaws.api.trees import AnyTree, Tree, flat, loaded
-from treelaws.audit.foreign import ForeignTree, respelt
+from treelaws.audit.foreign import ForeignTree
+from treelaws.core import prune as pruning
 from treelaws.core import tree as core
+from treelaws.core.choosing_alpha import Curve, Trial, best_trial
 from treelaws.core.dataset import Dataset
-from treelaws.core.errors import InputError, require
-from treelaws.core.place import Place
-from treelaws.core.pruning import fold
-from treelaws.core.pruning.choosing_alpha import (
-    Curve,
-    Trial,
-    best_trial,
-    cross_validated,
-    held_out_curve,
-)
-from treelaws.core.pruning.cost_complexity import RISKS
-from treelaws.core.pruning.weakest_link import weakest_links
-from treelaws.core.recursion import Recursion, run
-from treelaws.core.rows import Rows, Sample
+from treelaws.core.methods import RISKS, Method
 from treelaws.core.rules import CART, Rules
-from treelaws.formats.path import PruningPath
+from treelaws.core.sample import Sample
+from treelaws.core.site import Site
+from treelaws.exact.errors import InputError, require
+from treelaws.exact.recursion import Recursion, run
+from treelaws.fast.curves import cached_curve, merged_trials
+from treelaws.fast.links import merged_link_path
+from treelaws.render.path import PruningPath
+from treelaws.tables.matching import matched_to
 
 
 def prune(
     tree: AnyTree,
     data: Any,
-    method: fold.Method,
+    method: Method,
     *,
     validation: Any = None,
     rules: Rules | str | None = None,
 ) -> Tree:
     """The tree pruned on the data that it was grown from. Its rules then end with this method."""
     require(
-        isinstance(method, fold.Method),
+        isinstance(method, Method),
         "method is CostComplexity(alpha), ReducedError(), ErrorBased() or Collapse()",
     )
     require(
         validation is not None or not method.validates,
         "reduced-error pruning needs a validation table: give it with --validation",
     )
-    whole, root = fitted(tree, data, rules)
-    place = Place(
-        validation=held_out(validation, root.rows.data, root.rules) if method.validates else None
-    )
-    node = run(fold.prune(whole.root, method, root.rows, root.rules, place)).node
-    pruning = [*whole.rules.pruning, method]
-    return described(node, root.rows.data, evolve(whole.rules, pruning=pruning))
+    whole, site = fitted(tree, data, rules)
+    if method.validates:
+        site = evolve(site, validation=held_out(validation, site.data, site.rules))
+    node = pruning.prune(whole.root, site, method).node
+    return described(node, site.data, evolve(whole.rules, pruning=[*whole.rules.pruning, method]))
 
 
 def pruning_path(
@@ -85,10 +79,10 @@ def choose_alpha(
     :param validation: a table to score the steps on, in place of cross-validation.
     :param one_standard_error: whether to take the smallest tree within that of the least error.
     """
-    whole, root = fitted(tree, data, rules)
-    steps, data = _path(whole, risk).steps, root.rows.data
+    whole, site = fitted(tree, data, rules)
+    steps, data = _path(whole, risk).steps, site.data
     if validation is not None:
-        curve = held_out_curve(whole, steps, held_out(validation, data, root.rules))
+        curve = cached_curve(whole, steps, held_out(validation, data, site.rules))
         trials = [Trial.of(step, losses) for step, (_, losses) in zip(steps, curve, strict=True)]
     else:
         require(
@@ -102,47 +96,42 @@ def choose_alpha(
             curves.append(curve)
             if progress:
                 progress(1 / len(parts))
-        trials = cross_validated(steps, curves)
+        trials = merged_trials(steps, curves)
     return PruningPath(steps, tuple(trials), best_trial(trials, one_standard_error).step)
 
 
-def fitted(tree: AnyTree, data: Any, rules: Rules | str | None) -> tuple[Tree, Start]:
+def fitted(tree: AnyTree, data: Any, rules: Rules | str | None) -> tuple[Tree, Site]:
     """The tree with the summaries that its data gives it."""
     own = flat(tree := loaded(tree))
     stated = as_rules(rules or own.rules or CART)
-    root = start(
-        as_dataset(data, own, stated),
-        evolve(stated, pruning=(), pre_pruning=False),
-        None,
-        plain=False,
-    )
-    data = root.rows.data
-    node = run(_fit(respelt(own, data.attributes, data.target.attribute), 0, root.rows))
+    site = start(as_dataset(data, own, stated), evolve(stated, pruning=(), pre_pruning=False)).site
+    data = site.data
+    node = run(_fit(matched_to(own, data.attributes, data.target.attribute), 0, site))
     if isinstance(tree, core.Tree) and stated == tree.rules:
         require(
             node == tree.root,
             "this is not the data that the tree was grown from: its counts differ",
         )
-    return described(node, data, stated), root
+    return described(node, data, stated), site
 
 
-def _fit(tree: ForeignTree, number: int, rows: Rows) -> Recursion[core.Node]:
+def _fit(tree: ForeignTree, number: int, site: Site) -> Recursion[core.Node]:
     node = tree.nodes[number]
     if node.test is None:
         assert node.answer is not None
-        return core.Leaf(rows.summary, node.answer, node.stop)
-    parts = rows.partition(node.test)
-    if sum(part.summary.rows for part in parts) != rows.summary.rows:
+        return core.Leaf(site.summary, node.answer, node.stop)
+    parts = site.below(node.test)
+    if sum(part.summary.rows for part in parts) != site.summary.rows:
         raise InputError(f"node {number} has no branch for some of its rows: check shows which")
     children = yield (
         _fit(tree, child, part) for child, part in zip(node.children, parts, strict=True)
     )
-    return core.Branch(rows.summary, node.test, children) if len(children) > 1 else children[0]
+    return core.Branch(site.summary, node.test, children) if len(children) > 1 else children[0]
 
 
 def _path(tree: core.Tree, risk: str) -> PruningPath:
     require(risk in RISKS, f"risk must be one of {', '.join(RISKS)}")
-    return PruningPath(tuple(weakest_links(tree, risk)))
+    return PruningPath(tuple(merged_link_path(tree, risk)))
 
 
 def _folds(data: Dataset, folds: int | Iterable[Hashable], seed: int) -> list[list[int]]:
@@ -165,4 +154,4 @@ def _folds(data: Dataset, folds: int | Iterable[Hashable], seed: int) -> list[li
 def _fold_curve(data: Dataset, rules: Rules, risk: str, part: Sequence[int]) -> Curve:
     held = set(part)
     tree = grow(data.take(row for row in data.rows if row not in held), rules)
-    return held_out_curve(tree, weakest_links(tree, risk), Sample.of(data.take(part)))
+    return cached_curve(tree, merged_link_path(tree, risk), Sample.of(data.take(part)))

@@ -9,12 +9,14 @@ import numpy as np
 from attrs import evolve
 
 from treelaws.api.checking import check
-from treelaws.audit.findings import Finding
+from treelaws.audit.tree import not_modelled
 from treelaws.core.dataset import Categorical, Column, Dataset, Numeric
-from treelaws.core.errors import InputError, require
-from treelaws.dialects import scikit_model
-from treelaws.dialects.nested import text_of
-from treelaws.formats.report import Report
+from treelaws.exact.errors import InputError, require
+from treelaws.libraries.scikit_learn import model as scikit_model
+from treelaws.render.findings import worded
+from treelaws.render.report import Report
+from treelaws.tables.labels import text_of
+from treelaws.tables.sheet import unused_name
 
 
 def check_sklearn(
@@ -31,20 +33,14 @@ def check_sklearn(
     The rules are read from the model. A forest's trees are checked on the executor, if any.
     """
     if options := scikit_model.unmodelled(model, sample_weight):
-        unchecked = (
-            Finding(0, "tree.options", "unchecked", f"{o} is not modelled") for o in options
-        )
-        return Report(tuple(unchecked), strict=strict)
+        return Report(tuple(worded(not_modelled(option)) for option in options), strict=strict)
     x, y = _inputs(model, X), np.asarray(y).ravel()
     require(len(y) == len(x), "X and y differ in length")
     require(np.size(sample_weight) in (1, len(y)), "sample_weight and y differ in length")
     names = getattr(model, "feature_names_in_", [f"x{k}" for k in range(x.shape[1])])
     cells = ([c if c == c else None for c in column.tolist()] for column in x.T)
     columns = [Column(Numeric(str(name)), own) for name, own in zip(names, cells, strict=True)]
-    target, classes = (
-        "y" + "_" * max(map(len, names)) * ("y" in names),
-        getattr(model, "classes_", None),
-    )
+    target, classes = unused_name("y", list(map(str, names))), getattr(model, "classes_", None)
     if classes is None:
         labels = Column(Numeric(target), y.astype(float).tolist())
     else:
@@ -56,7 +52,7 @@ def check_sklearn(
     reports = list((executor.map if executor else map)(each, trees, weights))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        predictions = tuple(scikit_model.judge_predictions(model, x))
+        predictions = tuple(map(worded, scikit_model.judge_predictions(model, x)))
     if trees[0] is model:
         return evolve(reports[0], findings=reports[0].findings + predictions, strict=strict)
     findings = (evolve(f, tree=k) for k, report in enumerate(reports) for f in report.findings)

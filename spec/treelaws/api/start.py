@@ -1,4 +1,4 @@
-"""The root of any piece of work: its rules, its rows and its place."""
+"""The root of any piece of work: its rules, and the site that holds all its rows."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,31 +7,32 @@ from attrs import evolve, frozen
 
 from treelaws.api.tables import as_dataset
 from treelaws.audit.foreign import ForeignNode, ForeignTree
-from treelaws.audit.rounding import dialect_of
-from treelaws.core.dataset import Dataset
-from treelaws.core.errors import require
-from treelaws.core.place import Place
-from treelaws.core.rows import PlainRows, Rows, Sample, prepared
+from treelaws.core.dataset import Categorical, Dataset
 from treelaws.core.rules import Rules
-from treelaws.core.summary import Summary
-from treelaws.formats.rules_file import rules_from_json
-from treelaws.screen.rows import screened
+from treelaws.core.sample import Sample
+from treelaws.core.site import Site
+from treelaws.core.summary import Summary, Tally
+from treelaws.exact.errors import InputError, require
+from treelaws.fast.screen.table import Screening
+from treelaws.fast.tiers import fastest_site
+from treelaws.files.rules_file import rules_from_json
+from treelaws.libraries.presets import dialect_of
 
 Progress = Callable[[float], None]
 """Called with each further share of the work that is done."""
 
+FIRST_BEST, EVERY_BEST = Screening(ties=False), Screening()
+
 
 @frozen
 class Start:
-    """``stated`` is the rules as a tree records them, and ``rules`` as they apply to these rows."""
+    """``stated`` is the rules as a tree records them. The site has them as they apply."""
 
     stated: Rules
-    rules: Rules
-    rows: Rows
-    place: Place
+    site: Site
 
     def on_leaf(self, progress: Progress | None) -> Callable[[Summary], None] | None:
-        whole = float(self.rows.summary.rows)
+        whole = float(self.site.summary.rows)
         return progress and (lambda summary: progress(float(summary.rows) / whole))
 
 
@@ -48,7 +49,9 @@ def needs_validation(rules: Rules) -> bool:
     return rules.pre_pruning or any(method.validates for method in rules.pruning)
 
 
-def start(data: Any, rules: Rules, validation: Any, plain: bool, ties: bool = True) -> Start:
+def start(
+    data: Any, rules: Rules, validation: Any = None, screening: Screening | None = EVERY_BEST
+) -> Start:
     """A validation table that no pruning method uses asks for pre-pruning."""
     if validation is not None and not needs_validation(rules):
         rules = evolve(rules, pre_pruning=True)
@@ -57,10 +60,30 @@ def start(data: Any, rules: Rules, validation: Any, plain: bool, ties: bool = Tr
         "these rules prune against a validation table: give it with --validation",
     )
     dialect = dialect_of(rules)
-    data = prepared(dialect.seen(as_dataset(data, None, rules)), rules)
-    rows = PlainRows(Sample.of(data), rules) if plain else screened(data, rules, ties)
-    place = Place(validation=None if validation is None else held_out(validation, data, rules))
-    return Start(rules, dialect.settled(rules, rows.summary), rows, place)
+    data = suited_to(rules, dialect.seen(as_dataset(data, None, rules)))
+    screening = evolve(screening, apart=dialect.apart) if screening and dialect.screened else None
+    site = fastest_site(Sample.of(data), rules, dialect.steps, screening)
+    sample = None if validation is None else held_out(validation, data, rules)
+    return Start(rules, evolve(site, rules=dialect.settled(rules, site.summary), validation=sample))
+
+
+def suited_to(rules: Rules, data: Dataset) -> Dataset:
+    """The data set with the kind of target that the criterion needs, if the rules accept it."""
+    for name in (name for order in rules.order for name in (*order.attributes, *dict(order.where))):
+        require(name in data.cells, f"the order of tests names {name!r}, which is no attribute")
+    for column in data.columns if rules.missing == "refuse" else ():
+        if any(column.cells[row] is None for row in data.rows):
+            raise InputError(
+                f"{column.name!r} has missing values, which these rules refuse: "
+                "use the rules c45 or cart, or set missing to fractional or each-side"
+            )
+    if rules.measure.summary is Tally:
+        return data.with_classes()
+    require(
+        not isinstance(data.target.attribute, Categorical),
+        f"{rules.criterion} needs a numeric target, but {data.target.name!r} holds categories",
+    )
+    return data
 
 
 def held_out(validation: Any, data: Dataset, rules: Rules) -> Sample:

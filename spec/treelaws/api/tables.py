@@ -6,14 +6,15 @@ from typing import Any
 from attrs import evolve
 
 from treelaws.audit.foreign import ForeignTree
-from treelaws.audit.rounding import dialect_of
 from treelaws.core.dataset import Attribute, Categorical, Column, Dataset
-from treelaws.core.errors import require
 from treelaws.core.rules import Rules
 from treelaws.core.tree import Tree
-from treelaws.formats.columns import MISSING
-from treelaws.formats.frames import sheet_of, vector
-from treelaws.formats.table import Reading, as_in_tree
+from treelaws.exact.errors import require
+from treelaws.libraries.presets import dialect_of
+from treelaws.tables.columns import MISSING_MARKERS
+from treelaws.tables.frames import sheet_of, vector
+from treelaws.tables.reading import Reading, as_in_tree
+from treelaws.tables.sheet import unused_name
 
 
 def read_table(
@@ -23,7 +24,7 @@ def read_table(
     weight: str | None = None,
     categorical: str | Iterable[str] = (),
     ignore: str | Iterable[str] = (),
-    missing: str | Iterable[str] = MISSING,
+    missing: str | Iterable[str] = MISSING_MARKERS,
     encoding: str = "utf-8",
     separator: str | None = None,
     decimal: str | None = None,
@@ -69,10 +70,7 @@ def from_arrays(
 ) -> Dataset:
     """A data set with the target ``y``. Its attributes are x0, x1, ... unless X names them."""
     sheet = sheet_of(X)
-    target, weight = (
-        name + "_" * max(map(len, sheet.columns)) * (name in sheet.columns)
-        for name in ("y", "weight")
-    )
+    target, weight = unused_name("y", sheet.columns), unused_name("weight", sheet.columns)
     columns, declared = {**sheet.columns, target: vector(y)}, dict(sheet.declared)
     require(len(columns[target]) == len(next(iter(columns.values()))), "X and y differ in length")
     if any(isinstance(cell, str) for cell in columns[target][:100]):
@@ -92,11 +90,11 @@ def as_dataset(data: Any, like: ForeignTree | None = None, rules: Rules | None =
         return Reading(drop_unlabelled=drops).dataset(data, like)
     if like is None:
         return data
-    typist, names = Reading(missing=()).typist(sheet_of(data)), data.cells
+    reader, names = Reading(missing=()).reader(sheet_of(data)), data.cells
 
     def retyped(column: Column, kind: Attribute | None) -> Column:
         same = kind is None or kind == column.attribute
-        return column if same else typist.column(column.name, kind)
+        return column if same else reader.column(column.name, kind)
 
     held = {column.name: column for column in data.columns}
     columns = (retyped(held[name], kind) for name, kind in as_in_tree(like, names, names).items())

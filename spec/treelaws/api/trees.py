@@ -6,17 +6,17 @@ from typing import Any
 
 from attrs import astuple, frozen
 
-from treelaws.audit.findings import Finding
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core import tree as core
-from treelaws.core.errors import InputError, require
-from treelaws.dialects.weka_text import HEADER
-from treelaws.formats import pictures
-from treelaws.formats.files import MAX_TREE_BYTES, Source, read_text
-from treelaws.formats.json_values import loads
-from treelaws.formats.report import Report
-from treelaws.formats.text import rule_lines, tree_lines
-from treelaws.formats.tree_file import completed, tree_from_json, tree_text
+from treelaws.exact.errors import InputError, require
+from treelaws.files.json_values import loads
+from treelaws.files.tree_file import completed, tree_from_json, tree_text
+from treelaws.libraries.weka.printed import HEADER
+from treelaws.render import pictures
+from treelaws.render.findings import Finding
+from treelaws.render.report import Report
+from treelaws.render.text import rule_lines, tree_lines
+from treelaws.tables.sources import MAX_TREE_BYTES, Source, read_text
 
 
 @frozen

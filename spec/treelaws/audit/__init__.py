@@ -1,1 +1,1 @@
-"""The audit: whether a given tree is right, node by node, and if not why not."""
+"""The audit: whether a given tree is right, node by node. It returns data, and no wording."""

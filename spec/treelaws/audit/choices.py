@@ -1,106 +1,112 @@
 """The right choices at a node, with the ties that only validation rows or floats tell apart."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from attrs import evolve
+from toolz import unique
 
-from treelaws.audit.rounding import Dialect
-from treelaws.core.dataset import Answer
-from treelaws.core.decision import contenders, decide
-from treelaws.core.exact import exact
-from treelaws.core.place import Place
-from treelaws.core.rows import PlainRows, Rows
-from treelaws.core.rules import Rules
-from treelaws.core.splits import Split, Subset, Test, Threshold, arity
-from treelaws.core.stopping import Stop
-from treelaws.core.summary import Medians, Summary
+from treelaws.audit.dialect import Audit
+from treelaws.audit.remarks import ALeaf, Choice
+from treelaws.audit.rounding import under
+from treelaws.core.dataset import Answer, number
+from treelaws.core.decision import Outcome, compete, contenders, decide
+from treelaws.core.routing import Presence, Subset, Test, Threshold, arity
+from treelaws.core.sample import Sample
+from treelaws.core.site import Site
+from treelaws.core.splits import Split
+from treelaws.core.stops import WorseOnValidation
+from treelaws.core.summary import Medians
+from treelaws.exact.numbers import exact
+from treelaws.fast.tiers import with_every_split
 
 
-def choices(rows: Rows, rules: Rules, place: Place) -> Iterator[Stop | Split]:
+def without_pre_pruning(site: Site) -> Site:
+    return under(site, pre_pruning=False) if site.rules.pre_pruning else site
+
+
+def choices(site: Site) -> Iterator[Outcome]:
     """The decision, with each best split in every form that sends validation rows differently."""
-    if not place.validation:
-        yield from decide(rows, rules, place)
-        return
-    for choice in decide(rows, evolve(rules, pre_pruning=False), place):
-        if isinstance(choice, Stop):
+    for choice in decide(without_pre_pruning(site)).outcomes:
+        if not (site.validation and isinstance(choice, Split)):
             yield choice
             continue
-        for test in _forms(choice, rows, rules, place):
-            least, most = worsening(test, rows, rules, place) if rules.pre_pruning else (0, 0)
-            yield from [evolve(choice, test=test)] * (least <= 0) + [Stop.VALIDATION] * (most > 0)
+        for test in _forms(site, choice, site.validation):
+            least, most = worsening(site, test) if site.rules.pre_pruning else (0, 0)
+            if least <= 0:
+                yield evolve(choice, test=test)
+            if most > 0:
+                yield WorseOnValidation()
 
 
-def _forms(split: Split, rows: Rows, rules: Rules, place: Place) -> Iterator[Test]:
-    assert place.validation
-    test, here = split.test, rows.values(split.test.attribute)
-    held_out = PlainRows(place.validation, rules).values(test.attribute) - here
+def _forms(site: Site, split: Split, validation: Sample) -> Iterator[Test]:
+    test = split.test
+    unseen = validation.values(test.attribute) - site.sample.values(test.attribute)
+    if isinstance(test, Presence):
+        yield test
+        return
     forms = [test]
-    if isinstance(test, Threshold) and split.gap and rules.thresholds == "midpoint":
+    if isinstance(test, Threshold) and split.gap and site.rules.thresholds == "midpoint":
         low, high = map(exact, split.gap)
-        inside = sorted(v for v in map(exact, held_out - {None}) if low < v < high)
-        forms += [evolve(test, threshold=v) for v in [low, *inside] if inside]
-    elif isinstance(test, Subset) and (unseen := sorted(held_out - {None})):
-        forms.append(evolve(test, values=(*test.values, *unseen)))
+        if inside := sorted(v for v in map(number, unseen - {None}) if low < v < high):
+            forms += [evolve(test, threshold=v) for v in [low, *inside]]
+    elif isinstance(test, Subset) and unseen - {None}:
+        forms.append(evolve(test, values=(*test.values, *sorted(map(str, unseen - {None})))))
     yield from forms
-    if None in held_out and rules.missing == "each-side" and test.missing is None:
-        for form in forms:
-            yield from (evolve(form, missing=k) for k in range(arity(form)))  # type: ignore[arg-type]
+    if None in unseen and site.rules.missing == "each-side" and test.missing is None:
+        yield from (evolve(form, missing=k) for form in forms for k in range(arity(form)))
 
 
-def answers(summary: Summary, place: Place) -> Sequence[Answer]:
+def right_answers(site: Site) -> Sequence[Answer]:
     """The right answers among which the validation rows find the worst and the best."""
-    own = place.informant(summary)
-    if isinstance(own, Medians) and place.validation:
-        held_out = {Fraction(example.target) for example in place.validation.examples}
+    own = site.own_or_parent
+    if isinstance(own, Medians) and site.validation:
+        held_out = {Fraction(example.target) for example in site.validation.examples}
         return [*own.answers, own.low, own.high, *(y for y in held_out if own.low < y < own.high)]
     return own.answers
 
 
-def worsening(test: Test, rows: Rows, rules: Rules, place: Place) -> tuple[Fraction, Fraction]:
+def worsening(site: Site, test: Test) -> tuple[Fraction, Fraction]:
     """The least and the most that a split adds to the validation loss, over tied answers."""
-    node, parts = rows.summary, [part.summary for part in rows.partition(test)]
-    *below, untaken = place.below(test, node, parts, rules)
-    own = [untaken.loss(node, a) - place.loss(node, a) for a in answers(node, place)]
-    losses = [[p.loss(s, a) for a in answers(s, p)] for p, s in zip(below, parts, strict=True)]
-    return sum(map(min, losses), min(own)), sum(map(max, losses), max(own))
+    own = [site.leftover_loss(test, a) - site.validation_loss(a) for a in right_answers(site)]
+    below = [list(map(child.validation_loss, right_answers(child))) for child in site.below(test)]
+    return sum(map(min, below), min(own)), sum(map(max, below), max(own))
 
 
-def rough_choices(rows: Rows, rules: Rules, place: Place, dialect: Dialect) -> list[Stop | Split]:
+def rough_choices(site: Site, audit: Audit) -> list[Outcome]:
     """The right choices, and those that the library's floats could take for right."""
-    rows = PlainRows(rows.sample, rules)
-    hard, easy = (dialect.nudged(rules, rows, place, sign) for sign in (1, -1))
-    found = list(choices(rows, hard, place))
-    if next(dialect.stops(rows, easy, place), None):
+    site = without_pre_pruning(with_every_split(site))
+    hard, easy = audit.stricter(site), audit.looser(site)
+    found = list(choices(hard))
+    if next(easy.steps.stops(easy), None):
         return found
     best = next((choice for choice in found if isinstance(choice, Split)), None)
-    splits = list(contenders(rows, easy, place))
-    if best is None and (sure := dialect.select(contenders(rows, hard, place), rows, hard)):
-        best = sure[0]
-    for split in splits:
-        parts = (*split.branches, *(best.branches if best else ()))
-        close = best is None or split.gain + dialect.slack(rows.summary, parts, rules) >= best.gain
-        if close and not next((easy.dialect or dialect).vetoes(split, rows, easy, place), None):
-            found.append(split)
-    return found
+    best = best or next(iter(compete(hard).best), None)
+
+    def close(split: Split) -> bool:
+        if best is None:
+            return True
+        return split.gain + audit.gain_error(site, (*split.branches, *best.branches)) >= best.gain
+
+    made = (split for split in contenders(easy) if not next(easy.steps.vetoes(easy, split), None))
+    return [*found, *filter(close, made)]
 
 
-def distinct(found: Sequence[Stop | Split], rows: Rows, place: Place) -> list[Stop | Split]:
+def distinct(site: Site, found: Sequence[Outcome]) -> Iterable[Outcome]:
     """One choice for each different future: one stop, and one test for each partition."""
-    if len(found) == 1:
-        return list(found)
-    samples = [rows.sample, *filter(None, [place.validation])]
+    samples = [site.sample, site.validation] if site.validation else [site.sample]
 
-    def future(choice: Stop | Split) -> object:
-        if isinstance(choice, Stop):
+    def future(choice: Outcome) -> object:
+        if not isinstance(choice, Split):
             return None
-        divided = [sample.divide(choice.test) for sample in samples]
-        parts = [
-            tuple(tuple(e.row for e in s.examples) for s in p) for p in zip(*divided, strict=True)
-        ]
-        return frozenset(parts[:-1]), parts[-1]
+        divisions = [sample.divide(choice.test) for sample in samples]
+        branches = zip(*(division.branches for division in divisions), strict=True)
+        left = tuple(tuple(division.left.rows) for division in divisions)
+        return frozenset(tuple(tuple(part.rows) for part in parts) for parts in branches), left
 
-    firsts: dict[object, Stop | Split] = {}
-    for choice in found:
-        firsts.setdefault(future(choice), choice)
-    return list(firsts.values())
+    return found if len(found) == 1 else unique(found, key=future)
+
+
+def as_chosen(outcomes: Iterable[Outcome]) -> tuple[Choice, ...]:
+    """The outcomes as a remark lists them."""
+    return tuple(own.test if isinstance(own, Split) else ALeaf() for own in outcomes)

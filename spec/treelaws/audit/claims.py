@@ -1,79 +1,86 @@
 """Judging what a node states of its rows."""
 
+import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from typing import get_args
 
-from attrs import asdict
+from attrs import asdict, fields
+from toolz import unique
 
-from treelaws.audit import words
-from treelaws.audit.findings import Finding
 from treelaws.audit.foreign import Claim
-from treelaws.audit.seat import Seat
-from treelaws.core.errors import require
-from treelaws.core.exact import ZERO, Exact, Logs, near
+from treelaws.audit.remarks import Cause, Remark
+from treelaws.audit.rounding import drift, value_error
+from treelaws.audit.visit import Visit
+from treelaws.core.site import Site
 from treelaws.core.summary import Summary, Tally
+from treelaws.exact.errors import InputError
+from treelaws.exact.logs import Exact, Logs
+from treelaws.exact.numbers import ZERO
 
-QUANTITIES = ("rows", "weight", "error", "impurity", "total", "squares", "low", "high")
 BY_CLASS = ("counts", "shares")
+_HELD = (own.name for kind in get_args(Summary) if kind is not Tally for own in fields(kind))
+QUANTITIES = tuple(unique(["rows", "weight", "error", "impurity", *_HELD]))
 
 
 def claims_of(summary: Summary) -> list[Claim]:
     """Everything that a summary says."""
     if not isinstance(summary, Tally):
-        return [Claim(name, value) for name, value in asdict(summary).items()]
+        return [Claim(name, value) for name, value in asdict(summary, recurse=False).items()]
     counts = zip(summary.counts, summary.classes, strict=True)
     return [Claim("rows", summary.rows), *(Claim("counts", *pair) for pair in counts)]
 
 
-def judge_claims(seat: Seat) -> Iterator[Finding]:
-    """A figure within its rounding bound decides nothing, and gets no finding."""
-    node, summary = seat.node, seat.rows.summary
+def judge_claims(visit: Visit) -> Iterator[Remark]:
+    """A figure within its rounding bound decides nothing, and gets no remark."""
+    node = visit.node
     claims: Sequence[Claim] = node.claims
-    if node.summary and node.summary != summary:
+    if node.summary and node.summary != visit.site.summary:
         claims = [*claims, *claims_of(node.summary)]
     for claim in claims:
-        if (right := _truth(claim, seat)) is None or claim.value == right:
+        if (right := _truth(claim, visit.site)) is None or claim.value == right:
             continue
-        estimate = Fraction(right.rough[0]) if isinstance(right, Logs) else right
-        if abs(claim.value - estimate) > claim.blur + _slack(claim, right, seat):
-            what = claim.quantity + (f" of {claim.label}" if claim.label is not None else "")
-            stated, true = words.rounded(claim.value, 12), words.rounded(right, 12)
-            yield seat.finding(
-                "node.counts",
-                "violation",
-                f"the node gives its {what} as {stated}, and the data give {true}",
-                chosen=stated,
-                best=(true,),
-                scores=(claim.value, right),
+        (stated, _), (true, uncertainty) = _estimate(claim.value), _estimate(right)
+        if abs(stated - true) > claim.blur + uncertainty + _error(claim, true, visit):
+            own, scores = claim.value, (claim.value, right)
+            yield visit.remark(
+                "node.counts", "violation", Cause.FALSE_FIGURE, own, [right], scores, claim=claim
             )
 
 
-def _truth(claim: Claim, seat: Seat) -> Exact | None:
-    summary = seat.rows.summary
+def _estimate(x: Exact) -> tuple[Fraction, Fraction]:
+    """A fraction near the number, and how far from it that may be."""
+    if not isinstance(x, Logs):
+        return x, ZERO
+    value, error = x.rough
+    return (Fraction(value), Fraction(error)) if error < math.inf else x.estimate(40)
+
+
+def _truth(claim: Claim, site: Site) -> Exact | None:
+    summary = site.summary
     if claim.quantity in BY_CLASS:
-        require(isinstance(summary, Tally), "the tree counts classes, but the target is a number")
-        assert isinstance(summary, Tally)
+        if not isinstance(summary, Tally):
+            raise InputError("the tree counts classes, but the target is a number")
         count = dict(zip(summary.classes, summary.counts, strict=True)).get(str(claim.label), ZERO)
         return count / summary.weight if claim.quantity == "shares" and count else count
     if claim.quantity == "impurity":
-        return seat.rules.measure.impurity(summary) if summary.weight else ZERO
+        return site.rules.measure.impurity(summary) if summary.weight else ZERO
     # A tree grown under another criterion may state figures that this summary does not keep.
     return getattr(summary, claim.quantity, None)
 
 
-def _slack(claim: Claim, right: Exact, seat: Seat) -> Fraction:
-    node, dialect = seat.rows.summary, seat.dialect
+def _error(claim: Claim, right: Fraction, visit: Visit) -> Fraction:
+    site, node, audit = visit.site, visit.site.summary, visit.audit
     if not node.weight:
         return ZERO
     match claim.quantity:
         case "impurity":
-            estimated = Fraction(right.rough[1]) if isinstance(right, Logs) else ZERO
-            return estimated + dialect.impurity_slack(node, seat.place, seat.rules)
+            return audit.dialect.impurity_error(site, audit.unit)
         case "error":
-            return node.weight * dialect.slack(node, (), seat.rules)
+            return node.weight * audit.gain_error(site)
         case "total":
-            return node.weight * dialect.value_slack(node)
+            return node.weight * value_error(node, audit.unit)
         case "low" | "high":
-            return dialect.value_slack(node)
+            return value_error(node, audit.unit)
         case _:
-            return 4 * dialect.drift(node) * near(right)
+            return 4 * drift(node, audit.unit) * abs(right)

@@ -1,25 +1,22 @@
 """A tree as someone else states it: a flat list of nodes, which may say nothing of their rows."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import count
 
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
-from treelaws.audit import words
-from treelaws.core.dataset import Answer, Attribute, Categorical, as_tuple
-from treelaws.core.errors import InputError, require
-from treelaws.core.exact import ZERO
-from treelaws.core.place import Condition
-from treelaws.core.predict import Row
+from treelaws.core.dataset import Answer, Attribute, Row
+from treelaws.core.fields import as_tuple
+from treelaws.core.routing import Condition, Multiway, Test, arity, branch
 from treelaws.core.rules import Rules
-from treelaws.core.splits import Multiway, Subset, Test, Threshold, arity, branch
-from treelaws.core.stopping import Stop
+from treelaws.core.stops import Stop
 from treelaws.core.summary import Summary
 from treelaws.core.tree import Leaf, Tree, nodes
-
-COMPARISON = re.compile(rf" *(<=|>=|<|>|≤|≥) *({words.NUMBER.pattern}) *")
+from treelaws.exact.errors import InputError, require
+from treelaws.exact.logs import Exact
+from treelaws.exact.numbers import ZERO
+from treelaws.exact.recursion import Trail
 
 
 @frozen
@@ -27,7 +24,7 @@ class Claim:
     """A figure that a node states, for one class if it has a label, and to within ``blur``."""
 
     quantity: str
-    value: Fraction
+    value: Exact
     label: str | None = None
     blur: Fraction = ZERO
 
@@ -103,15 +100,19 @@ class ForeignTree:
     def target_name(self) -> str | None:
         return self.target if isinstance(self.target, str | None) else self.target.name
 
-    def paths(self) -> Iterator[tuple[int, tuple[Condition, ...]]]:
+    def trails(self) -> Iterator[tuple[int, Trail[Condition]]]:
         """Each node's number and the conditions that lead to it, parents first."""
-        pending: list[tuple[int, tuple[Condition, ...]]] = [(0, ())]
+        pending = [(0, Trail[Condition]())]
         while pending:
             number, path = pending.pop()
             yield number, path
             if test := self.nodes[number].test:
                 below = enumerate(self.nodes[number].children)
-                pending += reversed([(child, (*path, (test, k))) for k, child in below])
+                pending += reversed([(child, path.then((test, k))) for k, child in below])
+
+    def paths(self) -> Iterator[tuple[int, tuple[Condition, ...]]]:
+        """The same, with each path as a tuple."""
+        return ((number, tuple(trail)) for number, trail in self.trails())
 
     def end(self, row: Row) -> int:
         """The node where the row ends: a leaf, or one whose branches all decline it."""
@@ -145,78 +146,3 @@ def _fault(node: ForeignNode) -> str | None:
     if isinstance(node.test, Multiway) and len(set(node.test.values)) < len(node.test.values):
         return "has two branches for one value"
     return None
-
-
-def compares(test: Test) -> bool:
-    """Whether the test's branches are named as comparisons, such as ``<= 2.5`` and ``> 2.5``."""
-    return isinstance(test, Multiway) and all(map(COMPARISON.fullmatch, test.values))
-
-
-def _as_threshold(node: ForeignNode) -> ForeignNode:
-    assert isinstance(node.test, Multiway)
-    found = (
-        COMPARISON.findall(v.replace("≤", "<=").replace("≥", ">="))[0] for v in node.test.values
-    )
-    sides = sorted(zip(found, node.children, strict=True))
-    signs, cuts = [sign for (sign, _), _ in sides], {words.number_of(n) for (_, n), _ in sides}
-    if signs not in (["<=", ">"], ["<", ">="]) or len(cuts) > 1:
-        raise InputError(
-            f"a test on the number {node.test.attribute!r} needs two branches with one threshold, "
-            'such as "<= 2.5" and "> 2.5"'
-        )
-    test = Threshold(node.test.attribute, cuts.pop(), strict="<" in signs)
-    return evolve(node, test=test, children=(child for _, child in sides))
-
-
-def respelt(
-    tree: ForeignTree, attributes: Sequence[Attribute], target: Attribute | None = None
-) -> ForeignTree:
-    """The tree with its categories and answers spelt as these attributes spell them."""
-    kinds = {attribute.name: attribute for attribute in attributes}
-    known: Mapping[str, Mapping[str, str]] = {
-        a.name: {words.spelling(v): v for v in a.values} | {v: v for v in a.values}
-        for a in (*attributes, target)
-        if isinstance(a, Categorical)
-    }
-
-    def spelt(value: Answer, name: str) -> str:
-        text = words.label(value)
-        return known[name].get(text) or known[name].get(words.spelling(text), text)
-
-    def answer(value: Answer | None) -> Answer | None:
-        if value is None or target is None:
-            return value
-        return spelt(value, target.name) if target.name in known else words.number_of(value)
-
-    def test(own: Test) -> Test:
-        name = own.attribute
-        require(name in kinds, f"the tree tests {name!r}, which is no attribute of the data")
-        if isinstance(own, Threshold):
-            require(name not in known, f"the tree cuts {name!r} at a number, but it has categories")
-        elif isinstance(own, Subset | Multiway):
-            require(name in known, f"the tree tests {name!r} by category, but it holds numbers")
-            return evolve(own, values=tuple(spelt(value, name) for value in own.values))
-        return own
-
-    def claim(own: Claim) -> Claim:
-        if own.label is None or not isinstance(target, Categorical):
-            return own
-        return Claim(own.quantity, own.value, spelt(own.label, target.name), own.blur)
-
-    numeric = kinds.keys() - known.keys()
-    cut = (
-        _as_threshold(n) if n.test and n.test.attribute in numeric and compares(n.test) else n
-        for n in tree.nodes
-    )
-    nodes = (
-        ForeignNode(
-            n.test and test(n.test),
-            n.children,
-            answer(n.answer),
-            n.stop,
-            map(claim, n.claims),
-            n.summary,
-        )
-        for n in cut
-    )
-    return evolve(tree, nodes=nodes)

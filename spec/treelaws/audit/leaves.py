@@ -3,100 +3,106 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from attrs import evolve
-
-from treelaws.audit import words
-from treelaws.audit.choices import choices
-from treelaws.audit.findings import GRADES, Finding, Grade
-from treelaws.audit.pruned import cuts_only, judge_cut
-from treelaws.audit.seat import Seat
-from treelaws.audit.splits import REASONS
-from treelaws.core.decision import TEXTBOOK, contenders, testable
-from treelaws.core.exact import ZERO
-from treelaws.core.rules import Rules
+from treelaws.audit.choices import as_chosen, choices
+from treelaws.audit.pruned import judge_cut
+from treelaws.audit.remarks import GRADES, ALeaf, Cause, Grade, Remark
+from treelaws.audit.rounding import drift, value_error
+from treelaws.audit.visit import Visit
+from treelaws.core.decision import compete
+from treelaws.core.predict import mean_loss
+from treelaws.core.site import Site
 from treelaws.core.splits import Split
-from treelaws.core.stopping import Stop, exhausted
-from treelaws.core.summary import Medians, Tally
+from treelaws.core.stops import NoSplit, Pruned, Stop
+from treelaws.core.summary import Medians, Summary, Tally
+from treelaws.exact.logs import difference
+from treelaws.exact.numbers import ZERO
 
 
-def _stops_here(seat: Seat, rules: Rules) -> bool:
-    return any(isinstance(choice, Stop) for choice in choices(seat.rows, rules, seat.place))
-
-
-def judge_stop(seat: Seat) -> Sequence[Finding]:
-    """The mildest findings on the leaf's stop, under any of the rules that may hold here."""
-    outcomes: list[Sequence[Finding]] = []
-    for rules in seat.dialect.narrowed(seat.rules, seat.rows, None):
-        here = seat if rules is seat.rules else evolve(seat, rules=rules)
-        right = list(choices(seat.rows, rules, seat.place))
+def judge_stop(visit: Visit) -> Remark | None:
+    """The mildest remark on the leaf's stop, of all the ways that it may have been decided."""
+    remarks = []
+    for site in visit.audit.dialect.narrowed(visit.site, None):
+        right = list(choices(site))
         splits = [choice for choice in right if isinstance(choice, Split)]
         if len(splits) < len(right):
-            return []
-        method = cuts_only(rules)
-        outcomes.append(list(judge_cut(here, method)) if method else [_early_stop(here, splits)])
-        if not outcomes[-1]:
-            return []
-    return max(outcomes, key=lambda found: (GRADES.index(found[0].grade), -(found[0].gap or 0)))
+            return None
+        here = visit.at(site)
+        remark = judge_cut(here) if site.rules.pruning else _early_stop(here, splits)
+        if remark is None:
+            return None
+        remarks.append(remark)
+    return min(remarks, key=_severity)
 
 
-def _early_stop(seat: Seat, right: Sequence[Split]) -> Finding:
-    """The finding on a leaf where every right choice is a split."""
-    grade: Grade = "rounding" if _stops_here(seat, seat.nudged(1)) else "violation"
-    return seat.finding(
-        "stop.early",
-        grade,
-        f"no stop case holds, and the best split gains {words.rounded(right[0].gain)}",
-        chosen="a leaf",
-        best=tuple(dict.fromkeys(words.question(split.test) for split in right)),
-        scores=(ZERO, right[0].gain),
-    )
+def _severity(remark: Remark) -> tuple[int, Fraction]:
+    assert remark.scores
+    return -GRADES.index(remark.grade), difference(*remark.scores)
 
 
-def judge_case(seat: Seat) -> Iterator[Finding]:
+def _early_stop(visit: Visit, right: Sequence[Split]) -> Remark:
+    """The remark on a leaf where every right choice is a split."""
+    excused = any(isinstance(choice, Stop) for choice in choices(visit.audit.stricter(visit.site)))
+    grade: Grade = "rounding" if excused else "violation"
+    scores = (ZERO, right[0].gain)
+    return visit.remark("stop.early", grade, Cause.NO_STOP_HOLDS, ALeaf(), as_chosen(right), scores)
+
+
+def judge_case(visit: Visit) -> Remark | None:
     """Whether the stop case that the leaf states is one that holds."""
-    if (stated := seat.node.stop) and stated not in _cases(seat):
-        message = f"the leaf says {stated.value}, but it is not so that {REASONS[stated]}"
-        yield seat.finding("stop.case", "violation", message, chosen=stated.value)
+    stated = visit.node.stop
+    if stated is None or stated in _cases(visit.site):
+        return None
+    return visit.remark("stop.case", "violation", Cause.FALSE_STOP, stated, stop=stated)
 
 
-def _cases(seat: Seat) -> Iterator[Stop]:
-    rows, rules, place, steps = seat.rows, seat.rules, seat.place, seat.rules.dialect or TEXTBOOK
-    yield from [Stop.PRUNED] * bool(rules.pruning)
-    yield from steps.stops(rows, rules, place)
-    if not (best := steps.select(contenders(rows, rules, place), rows, rules)):
-        yield from (Stop.NO_SPLIT, exhausted(rows, rules, testable(rows, rules, place)))
-    for split in best:
-        yield from steps.vetoes(split, rows, rules, place)
-    yield from (choice for choice in choices(rows, rules, place) if isinstance(choice, Stop))
+def _cases(site: Site) -> Iterator[Stop]:
+    if site.rules.pruning:
+        yield Pruned()
+    yield from site.steps.stops(site)
+    decision = compete(site)
+    if not decision.best:
+        yield NoSplit()
+    for split in decision.best:
+        yield from site.steps.vetoes(site, split)
+    yield from (own for own in (*decision.outcomes, *choices(site)) if isinstance(own, Stop))
 
 
-def judge_answer(seat: Seat) -> Iterator[Finding]:
+def judge_answer(visit: Visit) -> Iterator[Remark]:
     """Whether the node's answer, if it gives one, has the least error."""
-    given, node = seat.node.answer, seat.place.informant(seat.rows.summary)
+    given, node = visit.node.answer, visit.site.own_or_parent
     if given is None or (given,) == node.answers:
         return
-    chosen, best = words.answer(given), tuple(map(words.answer, node.answers))
     if isinstance(node, Tally):
-        weight = dict(zip(node.classes, node.counts, strict=True)).get(str(given), ZERO)
-        scores, slack = (weight, max(node.counts)), 2 * seat.dialect.drift(node) * node.weight
-        message = f"{chosen} has weight {words.rounded(weight)} of {words.rounded(node.weight)}"
-        message += "" if seat.rows.summary.weight else " in the parent of this empty node"
-        gap = scores[1] - weight
+        remark = _judge_class(visit, str(given), node)
     else:
-        given, right = Fraction(given), node.answers[0]
-        if isinstance(node, Medians):
-            right = min(max(given, node.low), node.high)
-        scores, gap, slack = (given, right), abs(right - given), seat.dialect.value_slack(node)
-        chosen, best = words.rounded(given, 17), (words.rounded(right, 17),)
-        message = f"the {'median' if isinstance(node, Medians) else 'mean'} is {best[0]}"
-        if isinstance(node, Medians) and gap > slack:
-            # Rounded weights can tip the half-way point, at next to no cost in error.
-            pairs = ((e.weight, node.loss(given, e.target)) for e in seat.rows.sample.examples)
-            gap = (
-                sum((w * loss for w, loss in pairs), ZERO) / node.weight - node.error / node.weight
-            )
-            gap = gap if seat.rows.summary.weight else abs(right - given)
-            slack = seat.dialect.slack(node, (), seat.rules)
-    grade: Grade = "tie" if not gap else "rounding" if gap <= slack else "violation"
-    if grade != "tie" or not seat.node.test:
-        yield seat.finding("leaf.value", grade, message, chosen=chosen, best=best, scores=scores)
+        remark = _judge_number(visit, Fraction(given), node)
+    if remark.grade != "tie" or not visit.node.test:
+        yield remark
+
+
+def _judge_class(visit: Visit, given: str, node: Tally) -> Remark:
+    weight = dict(zip(node.classes, node.counts, strict=True)).get(given, ZERO)
+    scores = (weight, max(node.counts))
+    grade = _grade(scores[1] - weight, 2 * drift(node, visit.audit.unit) * node.weight)
+    remark = visit.remark(
+        "leaf.value", grade, Cause.CLASS_WEIGHT, given, node.answers, scores, weight=node.weight
+    )
+    return remark if visit.site.summary.weight else remark.qualified(Cause.IN_EMPTY_NODE)
+
+
+def _judge_number(visit: Visit, given: Fraction, node: Summary) -> Remark:
+    site, cause, right = visit.site, Cause.MEAN, Fraction(node.answers[0])
+    if isinstance(node, Medians):
+        cause, right = Cause.MEDIAN, min(max(given, node.low), node.high)
+    grade = _grade(abs(right - given), value_error(node, visit.audit.unit))
+    if cause is Cause.MEDIAN and grade == "violation" and site.summary.weight:
+        # Rounded weights can tip the half-way point, at next to no cost in error.
+        excess = mean_loss(Medians, [given] * len(site.sample.rows), site.sample.examples)
+        grade = _grade(excess - node.error / node.weight, visit.audit.gain_error(site))
+    return visit.remark("leaf.value", grade, cause, given, [right], (given, right))
+
+
+def _grade(gap: Fraction, error: Fraction) -> Grade:
+    if not gap:
+        return "tie"
+    return "rounding" if gap <= error else "violation"

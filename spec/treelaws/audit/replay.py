@@ -1,116 +1,95 @@
-"""Replaying growth and pruning, where a method moves tests and no node can be judged alone."""
+"""Judging a tree against whole right trees, where pruning moves tests and no node stands alone."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, repeat
 
-from attrs import evolve
-
-from treelaws.audit import words
 from treelaws.audit.choices import choices
-from treelaws.audit.findings import Finding
-from treelaws.audit.pruned import budget
-from treelaws.audit.seat import Seat
-from treelaws.audit.splits import ONE_BRANCH, REASONS, measured
-from treelaws.core.grow import descend, grow, leaf
-from treelaws.core.place import Place
-from treelaws.core.pruning.fold import prune
-from treelaws.core.recursion import Recursion, run
-from treelaws.core.rows import Rows
-from treelaws.core.splits import Split, Test
-from treelaws.core.stopping import Stop
+from treelaws.audit.dialect import Audit
+from treelaws.audit.remarks import ALeaf, Cause, Remark
+from treelaws.audit.search import Budget, pruned_trees
+from treelaws.audit.visit import Visit
+from treelaws.core.candidates import split_by
+from treelaws.core.decision import Outcome, decide
+from treelaws.core.routing import Test
+from treelaws.core.site import Site
+from treelaws.core.splits import Split
+from treelaws.core.stops import Pruned
+from treelaws.core.summary import Summary
 from treelaws.core.tree import Branch, Leaf, Node
 
 
-def replays(root: Seat) -> Iterator[Node]:
-    """Each right tree, pruned, until the budget ends. The judged tree's ties come early."""
-    rules, tested = root.rules, {node.test.attribute for node in root.tree.nodes if node.test}
-    spend, turns = budget(), list[list[int]]()
+def right_trees(audit: Audit) -> Iterator[Node]:
+    """Right trees, pruned: the first, the one that ties as the judged tree does, and then all."""
+    root, tree = audit.root, audit.tree
+    yield pruned_trees(root, lambda site: decide(site).outcomes[:1], None)[0].node
+    tested, made = {node.test.attribute for node in tree.nodes if node.test}, set(_divisions(audit))
 
-    def follow(
-        rows: Rows, place: Place, guide: int | None, script: Iterator[int]
-    ) -> Recursion[Node]:
-        spend()
-        own = None if guide is None else root.tree.nodes[guide]
+    def unlike(site: Site, choice: Outcome) -> tuple[bool, bool]:
+        if not isinstance(choice, Split):
+            return True, True
+        return _division(site, choice.test) not in made, choice.test.attribute not in tested
 
-        def unlike(choice: Stop | Split) -> tuple[bool, bool]:
-            if isinstance(choice, Stop):
-                return True, True
-            same = own and own.test and pairing(own.test, choice.test, rows) is not None
-            return not same, choice.test.attribute not in tested
+    def most_alike(site: Site) -> list[Outcome]:
+        return [min(choices(site), key=lambda choice: unlike(site, choice))]
 
-        # Once raised, two tests that part these rows alike may part others differently: try both.
-        right = sorted(choices(rows, rules, place), key=unlike)
-        turns.append([taken := next(script), len(right)])
-        if isinstance(choice := right[taken], Stop):
-            return leaf(rows.summary, choice, place)
-        pairs = (own and own.test and pairing(choice.test, own.test, rows)) or {}
-        guides = {k: own.children[j] for k, j in pairs.items() if own}
-        sites = enumerate(descend(rows, choice.test, rules, place))
-        children = yield (follow(part, at, guides.get(k), script) for k, (part, at) in sites)
-        return Branch(rows.summary, choice.test, children)
-
-    def pruned(node: Node) -> Node:
-        for method in rules.pruning:
-            node = run(prune(node, method, root.rows, rules, root.place)).node
-        return node
-
-    yield pruned(run(grow(root.rows, rules, root.place)))
-    script: list[int] = []
-    while True:
-        turns.clear()
-        full = run(follow(root.rows, root.place, 0, chain(script, repeat(0))))
-        if any(options > 1 for _, options in turns):
-            yield pruned(full)
-        while turns and turns[-1][0] + 1 == turns[-1][1]:
-            turns.pop()
-        if not turns:
-            return
-        script = [taken for taken, _ in turns[:-1]] + [turns[-1][0] + 1]
+    yield from (each.node for each in pruned_trees(root, most_alike, Budget()))
+    # Once raised, two tests that part a node's rows alike may part others differently: try both.
+    budget = Budget()
+    for each in pruned_trees(root, choices, budget):
+        budget.spend(len(tree.nodes))
+        yield each.node
 
 
-def pairing(own: Test, other: Test, rows: Rows) -> dict[int, int] | None:
+def _divisions(audit: Audit) -> Iterator[object]:
+    pending = [(0, audit.root)]
+    while pending:
+        number, site = pending.pop()
+        if test := audit.tree.nodes[number].test:
+            yield _division(site, test)
+            pending += zip(audit.tree.nodes[number].children, site.below(test), strict=True)
+
+
+def _division(site: Site, test: Test) -> object:
+    return test.attribute, frozenset(_branch_of_rows(site, test))
+
+
+def _branch_of_rows(site: Site, test: Test) -> dict[tuple[int, ...], int]:
+    parts = site.sample.divide(test).branches
+    return {tuple(part.rows): k for k, part in enumerate(parts) if part.rows}
+
+
+def pairing(site: Site, own: Test, other: Test) -> dict[int, int] | None:
     """For each branch of one test that takes rows, the other's branch that takes the same."""
     if own.attribute != other.attribute:
         return None
-    mine, theirs = (
-        {part.examples: k for k, part in enumerate(rows.sample.divide(test)[:-1]) if part.examples}
-        for test in (own, other)
-    )
-    return {k: theirs[part] for part, k in mine.items()} if set(mine) == set(theirs) else None
+    mine, theirs = _branch_of_rows(site, own), _branch_of_rows(site, other)
+    return {k: theirs[rows] for rows, k in mine.items()} if mine.keys() == theirs.keys() else None
 
 
-def against_replay(
-    seat: Seat, test: Test | None, model: Node
-) -> tuple[list[Finding], Sequence[Node | None]]:
-    """How the node differs from the replayed one, and the replayed node for each child."""
-    unknown = [None] * len(seat.node.children)
-    chosen = words.question(test) if test else "a leaf"
-    pairs = test and isinstance(model, Branch) and pairing(test, model.test, seat.rows)
-    if pairs and isinstance(model, Branch):
-        return [], [model.children[pairs[k]] if k in pairs else None for k in range(len(unknown))]
-    occupied = [bool(part.summary.weight) for part in seat.rows.partition(test)] if test else []
-    if sum(occupied) == 1:
-        needless = seat.finding("split.needless", "harmless", ONE_BRANCH, chosen=chosen)
-        return [needless], [model if rows else None for rows in occupied]
+def leaf_against(visit: Visit, model: Node) -> Remark | None:
+    """How a leaf differs from the right tree's node in its place."""
     if isinstance(model, Leaf):
-        if test is None:
-            return [], unknown
-        stop = model.stop or Stop.PRUNED
-        rule = "prune.kept" if stop is Stop.PRUNED else "stop.late"
-        return [
-            seat.finding(rule, "violation", REASONS[stop], chosen=chosen, best=("a leaf",))
-        ], unknown
-    details = {"chosen": chosen, "best": (words.question(model.test),)}
-    if test is None:
-        return [
-            seat.finding("prune.cut", "violation", "pruning keeps a subtree", **details)
-        ], unknown
-    own, best = (
-        measured(each, seat.rows, seat.rules, [part.summary for part in seat.rows.partition(each)])
-        for each in (test, model.test)
-    )
-    scored = all(split.split_information > 0 for split in (own, best))
-    found = seat.finding(
-        "split.best", "violation", "growing and pruning put another test here", **details
-    )
-    return [evolve(found, scores=(own.score, best.score) if scored else None)], unknown
+        return None
+    return visit.remark("prune.cut", "violation", Cause.PRUNING_KEEPS, ALeaf(), [model.test])
+
+
+def branch_against(
+    visit: Visit, test: Test, parts: Sequence[Summary], model: Node
+) -> tuple[Remark | None, Sequence[Node | None]]:
+    """How a branch differs from the right tree's node, and that tree's node for each child."""
+    site, unknown = visit.site, [None] * len(parts)
+    if isinstance(model, Branch) and (pairs := pairing(site, test, model.test)):
+        return None, [model.children[pairs[k]] if k in pairs else None for k in range(len(parts))]
+    if sum(bool(part.weight) for part in parts) == 1:
+        needless = visit.remark("split.needless", "harmless", Cause.ONE_BRANCH, test)
+        return needless, [model if part.weight else None for part in parts]
+    if isinstance(model, Leaf):
+        stop = model.stop or Pruned()
+        rule = "prune.kept" if isinstance(stop, Pruned) else "stop.late"
+        return visit.remark(
+            rule, "violation", Cause.STOP_HOLDS, test, [ALeaf()], stop=stop
+        ), unknown
+    own, best = split_by(site, test), split_by(site, model.test)
+    scored = own.split_information > 0 and best.split_information > 0
+    scores = (own.score, best.score) if scored else None
+    moved = visit.remark("split.best", "violation", Cause.PRUNING_MOVES, test, [model.test], scores)
+    return moved, unknown

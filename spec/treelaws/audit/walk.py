@@ -2,24 +2,26 @@
 
 from collections.abc import Callable, Sequence
 
-from attrs import evolve, frozen
+from attrs import frozen
 
+from treelaws.audit.choices import without_pre_pruning
 from treelaws.audit.claims import judge_claims
-from treelaws.audit.findings import Finding
+from treelaws.audit.dialect import Audit
 from treelaws.audit.leaves import judge_answer, judge_case, judge_stop
 from treelaws.audit.printed import readings
-from treelaws.audit.pruned import cuts_only, judge_kept
-from treelaws.audit.replay import against_replay
-from treelaws.audit.seat import Seat
+from treelaws.audit.pruned import judge_kept
+from treelaws.audit.remarks import Remark
+from treelaws.audit.replay import branch_against, leaf_against
+from treelaws.audit.search import cuts_only
 from treelaws.audit.splits import judge_split, lost_rows
-from treelaws.core.decision import decide
-from treelaws.core.grow import descend
-from treelaws.core.pruning.fold import Priced
-from treelaws.core.recursion import Recursion, run
-from treelaws.core.splits import Split, Test
-from treelaws.core.stopping import Stop
+from treelaws.audit.visit import Visit
+from treelaws.core.decision import Decision, decide
+from treelaws.core.prune import Priced, leaf_cost
+from treelaws.core.routing import Test
+from treelaws.core.site import Site
 from treelaws.core.summary import Summary
 from treelaws.core.tree import Leaf, Node
+from treelaws.exact.recursion import Recursion, run
 
 OnLeaf = Callable[[Summary], None]
 
@@ -30,83 +32,85 @@ class HaltError(Exception):
 
 @frozen
 class Audited:
-    """The findings, and the true summary of each node."""
+    """The remarks, and the true summary of each node."""
 
-    findings: tuple[Finding, ...]
+    remarks: tuple[Remark, ...]
     summaries: dict[int, Summary]
 
 
-@frozen
-class Judged:
-    """A subtree's findings, and its cost if the rules prune by cutting."""
-
-    findings: list[Finding]
-    priced: Priced | None
-
-    @property
-    def violations(self) -> int:
-        return sum(finding.grade == "violation" for finding in self.findings)
-
-
 def walk(
-    root: Seat, replayed: Node | None, hasty: bool = False, on_leaf: OnLeaf | None = None
+    audit: Audit, replayed: Node | None, hasty: bool = False, on_leaf: OnLeaf | None = None
 ) -> Audited:
-    """Judge each node by the decision there or, given a replayed tree, by the node in its place."""
+    """Judge each node by the decision there or, given a right tree, by the node in its place.
+
+    Each visit gives back its subtree with its cost, if the rules prune by cutting.
+    """
+    remarks: list[Remark] = []
     summaries: dict[int, Summary] = {}
-    method, growing = cuts_only(root.rules), evolve(root.rules, pre_pruning=False)
+    method = cuts_only(audit.root.rules)
 
-    def passed(findings: list[Finding]) -> list[Finding]:
-        # A printed threshold may yet be read another way, and a review may yet excuse a finding.
-        sure = (f.grade == "violation" and f.rule not in root.dialect.reviewed for f in findings)
-        if hasty and not root.tree.blur and any(sure):
-            raise HaltError
-        return findings
+    def note(*found: Remark | None) -> None:
+        for remark in filter(None, found):
+            remarks.append(remark)
+            # A printed threshold may yet be read another way, and a review may yet excuse a remark.
+            sure = not audit.tree.blur and remark.rule not in audit.dialect.reviewed
+            if hasty and sure and remark.grade == "violation":
+                raise HaltError
 
-    def visit(seat: Seat, model: Node | None) -> Recursion[Judged]:
-        summaries[seat.number] = seat.rows.summary
-        own = passed([*judge_claims(seat), *judge_answer(seat)])
-        if (stated := seat.node.test) is None:
-            judged = leaf(seat, model)
-        else:
-            (rules,) = seat.dialect.narrowed(growing, seat.rows, stated)
-            right = [] if replayed else list(decide(seat.rows, rules, seat.place))
-            tried = []
-            for test in readings(stated, seat, right, model):
-                here = seat if rules is growing else evolve(seat, rules=rules)
-                tried.append((yield from branch(seat, here, test, right, model)))
-                if not tried[-1].violations:
-                    break
-            judged = min(tried, key=lambda each: each.violations)
-        return Judged(own + judged.findings, judged.priced)
+    def at_node(visit: Visit, model: Node | None) -> Recursion[Priced | None]:
+        summaries[visit.number] = visit.site.summary
+        note(*judge_claims(visit), *judge_answer(visit))
+        if (stated := visit.node.test) is None:
+            return at_leaf(visit, model)
+        (narrowed,) = audit.dialect.narrowed(visit.site, stated)
+        decision = Decision(()) if replayed else decide(without_pre_pruning(narrowed))
+        tests = readings(visit, stated, decision.outcomes, model)
+        if len(tests) == 1:
+            return (yield from at_branch(visit, narrowed, tests[0], decision, model))
+        tried, start = [], len(remarks)
+        for test in tests:
+            priced = yield from at_branch(visit, narrowed, test, decision, model)
+            faults = sum(remark.grade == "violation" for remark in remarks[start:])
+            tried.append((faults, priced, remarks[start:]))
+            del remarks[start:]
+            if not faults:
+                break
+        _, priced, found = min(tried, key=lambda each: each[0])
+        remarks.extend(found)
+        return priced
 
-    def leaf(seat: Seat, model: Node | None) -> Judged:
-        assert seat.node.answer is not None
+    def at_leaf(visit: Visit, model: Node | None) -> Priced | None:
+        assert visit.node.answer is not None
         if on_leaf:
-            on_leaf(seat.rows.summary)
+            on_leaf(visit.site.summary)
         if replayed:
-            return Judged(against_replay(seat, None, model)[0] if model else [], None)
-        node = Leaf(seat.rows.summary, seat.node.answer, seat.node.stop)
-        cost = method.cost(node, seat.rows, seat.rules, seat.place) if method else None
-        found = passed([*judge_stop(seat), *judge_case(seat)])
-        return Judged(found, None if cost is None else Priced(node, cost))
+            note(leaf_against(visit, model) if model else None)
+            return None
+        note(judge_stop(visit), judge_case(visit))
+        if method is None:
+            return None
+        leaf = Leaf(visit.site.summary, visit.node.answer, visit.node.stop)
+        return Priced(leaf, leaf_cost(method, leaf, visit.site))
 
-    def branch(
-        seat: Seat, narrowed: Seat, test: Test, right: Sequence[Stop | Split], model: Node | None
-    ) -> Recursion[Judged]:
-        sites = descend(seat.rows, test, seat.rules, seat.place)
-        parts = [rows.summary for rows, _ in sites]
+    def at_branch(
+        visit: Visit, narrowed: Site, test: Test, decision: Decision, model: Node | None
+    ) -> Recursion[Priced | None]:
+        sites = visit.site.below(test)
+        parts = [site.summary for site in sites]
         models: Sequence[Node | None] = [None] * len(sites)
-        if not (found := list(lost_rows(seat, test, parts))):
-            if model:
-                found, models = against_replay(seat, test, model)
-            elif not replayed:
-                found += judge_split(narrowed, test, parts, right)
-        passed(found)
-        below = yield map(visit, seat.children(test, sites), models)
-        found += [finding for child in below for finding in child.findings]
-        if not method:
-            return Judged(found, None)
-        priced, more = judge_kept(seat, test, [c.priced for c in below if c.priced], method)
-        return Judged(found + passed(more), priced)
+        if lost := lost_rows(visit, test, parts):
+            note(lost)
+        elif model:
+            remark, models = branch_against(visit, test, parts, model)
+            note(remark)
+        elif not replayed:
+            note(*judge_split(visit.at(narrowed), test, parts, decision))
+        below = yield map(at_node, visit.children(test, sites), models)
+        if method is None:
+            return None
+        priced, remark = judge_kept(visit, test, [child for child in below if child], method)
+        note(remark)
+        return priced
 
-    return Audited(tuple(run(visit(root, replayed)).findings), summaries)
+    run(at_node(Visit(audit, audit.root), replayed))
+    return Audited(tuple(remarks), summaries)

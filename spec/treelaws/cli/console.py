@@ -12,10 +12,10 @@ from typing import Any
 import click
 
 from treelaws.api.start import Progress
-from treelaws.core.errors import InputError, PrecisionError
-from treelaws.formats.files import replace_file
-from treelaws.formats.sheet import TableWarning
-from treelaws.formats.text import visible
+from treelaws.exact.errors import InputError, PrecisionError
+from treelaws.render.text import visible
+from treelaws.tables.sheet import TableWarning
+from treelaws.tables.sources import replace_file
 
 STATUS = {"conforms": 0, "violates": 1, "undecided": 3}
 BAD_INPUT, INTERRUPTED = 2, 130

@@ -15,10 +15,10 @@ from treelaws.audit.rounding import UNITS
 from treelaws.cli import methods
 from treelaws.cli import options as shared
 from treelaws.cli.console import STATUS, emit, progress_bar, say
-from treelaws.core.errors import InputError, require
-from treelaws.formats.files import replace_file
-from treelaws.formats.json_values import loads
-from treelaws.formats.report import Report
+from treelaws.exact.errors import InputError, require
+from treelaws.files.json_values import loads
+from treelaws.render.report import Report
+from treelaws.tables.sources import replace_file
 
 REPORTS: dict[str, Any] = {"text": str, "json": Report.to_json, "dot": to_dot, "svg": to_svg}
 
@@ -85,7 +85,7 @@ def exporter(library: str) -> None:
     Example:
       treelaws exporter rpart > write_treelaws.R
     """
-    emit((files("treelaws.dialects") / f"{library}.R").read_text("utf-8"))
+    emit((files(f"treelaws.libraries.{library}") / "exporter.R").read_text("utf-8"))
 
 
 @click.command()

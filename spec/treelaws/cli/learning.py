@@ -5,18 +5,18 @@ from typing import Any
 import click
 from attrs import evolve
 
-from treelaws.api import growing
+from treelaws.api import explaining, growing
 from treelaws.api.predicting import Query, scored
 from treelaws.api.trees import read_tree
-from treelaws.audit import words
 from treelaws.cli import methods
 from treelaws.cli import options as shared
 from treelaws.cli.console import emit, pool, progress_bar, say
 from treelaws.core.dataset import Categorical, Dataset
-from treelaws.core.errors import require
-from treelaws.dialects.weka_text import read_weka
-from treelaws.formats.predictions import predictions_csv
-from treelaws.formats.sheet import find
+from treelaws.exact.errors import require
+from treelaws.exact.notation import rounded
+from treelaws.libraries.weka.printed import read_weka
+from treelaws.render.predictions import predictions_csv
+from treelaws.tables.sheet import find
 
 
 @click.command()
@@ -80,7 +80,7 @@ def explain(exact: bool, every_candidate: bool, **options: Any) -> None:
     rules = shared.rules_of(options)
     data = shared.data_of(options["data"], options, rules)
     validation = methods.validation_of(options, data)
-    working = growing.explain(
+    working = explaining.explain(
         data, rules, validation=validation, exact=exact, every_candidate=every_candidate
     )
     emit(str(working), options["output"])
@@ -117,7 +117,7 @@ def predict(shares: bool, **options: Any) -> None:
         name = (
             "accuracy" if isinstance(query.truth.attribute, Categorical) else "mean squared error"
         )
-        score = f"{name} {words.rounded(scored(answers, truth))} on {len(truth.rows)} rows"
+        score = f"{name} {rounded(scored(answers, truth))} on {len(truth.rows)} rows"
     emit(predictions_csv(answers, query.shares() if shares else ()), options["output"])
     if score:
         say(score)

@@ -1,5 +1,6 @@
 """The options that name a pruning method, or that choose its α."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import click
@@ -8,20 +9,25 @@ from attrs import evolve, fields
 from treelaws.api.pruning import choose_alpha, prune
 from treelaws.api.start import shaped_like
 from treelaws.api.trees import Tree
-from treelaws.audit import words
 from treelaws.audit.foreign import ForeignTree
 from treelaws.cli.console import pool, progress_bar, say
 from treelaws.cli.options import Decorator, Named, Options, reading_of, together, validation_option
 from treelaws.core.dataset import Dataset
-from treelaws.core.errors import require
-from treelaws.core.pruning.cost_complexity import RISKS, CostComplexity
-from treelaws.core.pruning.error_based import ErrorBased
-from treelaws.core.pruning.fold import Method
+from treelaws.core.methods import RISKS, Collapse, CostComplexity, ErrorBased, Method, ReducedError
 from treelaws.core.rules import Rules
-from treelaws.dialects.presets import METHODS
-from treelaws.formats.path import PruningPath
-from treelaws.formats.rules_file import changed
-from treelaws.formats.sheet import named
+from treelaws.exact.errors import require
+from treelaws.exact.notation import rounded
+from treelaws.files.rules_file import changed
+from treelaws.libraries.presets import METHODS
+from treelaws.render.path import PruningPath
+from treelaws.tables.sheet import named
+
+UNTUNED: Mapping[str, Method] = {
+    "cost-complexity": CostComplexity(0),
+    "reduced-error": ReducedError(),
+    "error-based": ErrorBased(),
+    "collapse": Collapse(),
+}
 
 risk_option = click.option(
     "--risk", type=Named(RISKS), help="What cost-complexity weighs. By default error."
@@ -46,7 +52,7 @@ choice_options = together(
 
 
 def method_options(*flags: str, required: bool = False) -> Decorator:
-    names = [*METHODS, *["none"] * (not required)]
+    names = list(METHODS) if required else [*METHODS, "none"]
     return together(
         click.option(*flags, "method", type=Named(names), required=required, help="How to prune."),
         click.option("--alpha", metavar="A", help="The cost of a leaf, such as 0.01 or 1/28."),
@@ -92,13 +98,9 @@ def with_pruning(rules: Rules, options: Options) -> Rules:
         require(
             not needs,
             "cost-complexity pruning needs --alpha"
-            + ", --folds or --validation" * ("folds" in options),
+            + (", --folds or --validation" if "folds" in options else ""),
         )
-        methods = (
-            []
-            if name == "none"
-            else [CostComplexity(0) if name == "cost-complexity" else METHODS[name]()]
-        )
+        methods = [] if name == "none" else [UNTUNED[name]]
     for kind in (CostComplexity, ErrorBased):
         given = {f.name: options[f.name] for f in fields(kind) if options.get(f.name) is not None}
         used = any(isinstance(method, kind) for method in methods)
@@ -154,7 +156,7 @@ def pruned_at_best(tree: Tree | ForeignTree, data: Dataset, rules: Rules, option
     """The tree pruned at the chosen α. The table of candidates goes to standard error."""
     path = scored_path(tree, data, rules, options)
     assert path.chosen
-    for line in [*str(path).split("\n"), f"pruned at α = {words.rounded(path.chosen.alpha)}"]:
+    for line in [*str(path).split("\n"), f"pruned at α = {rounded(path.chosen.alpha)}"]:
         say(line)
     return prune(
         tree, data, CostComplexity(path.chosen.alpha, options["risk"] or "error"), rules=rules

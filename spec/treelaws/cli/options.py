@@ -9,19 +9,18 @@ from attrs import evolve, fields
 
 from treelaws.api.trees import Tree, flat, read_tree, to_dot, to_json, to_rules, to_svg, to_text
 from treelaws.audit.foreign import ForeignTree
-from treelaws.audit.rounding import dialect_of
 from treelaws.cli.console import emit
 from treelaws.core import rules as core
 from treelaws.core.dataset import Dataset
-from treelaws.core.errors import require
 from treelaws.core.impurity import CRITERIA
 from treelaws.core.rules import Rules
-from treelaws.dialects.presets import PRESETS
-from treelaws.dialects.weka_text import read_weka
-from treelaws.formats.files import MAX_TREE_BYTES, read_text
-from treelaws.formats.json_values import loads
-from treelaws.formats.rules_file import changed, preset, rules_from_json
-from treelaws.formats.table import Reading
+from treelaws.exact.errors import require
+from treelaws.files.json_values import loads
+from treelaws.files.rules_file import changed, preset, rules_from_json
+from treelaws.libraries.presets import PRESETS, dialect_of
+from treelaws.libraries.weka.printed import read_weka
+from treelaws.tables.reading import Reading
+from treelaws.tables.sources import MAX_TREE_BYTES, read_text
 
 Options = dict[str, Any]
 Decorator = Callable[[Any], Any]

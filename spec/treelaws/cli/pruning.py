@@ -10,8 +10,8 @@ from treelaws.api import pruning
 from treelaws.cli import methods
 from treelaws.cli import options as shared
 from treelaws.cli.console import emit
-from treelaws.core.errors import require
-from treelaws.formats.files import replace_file
+from treelaws.exact.errors import require
+from treelaws.tables.sources import replace_file
 
 
 @click.command()

@@ -3,27 +3,33 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from types import NoneType
-from typing import Any, TypeAlias
+from typing import TypeAlias, cast
 
 from attrs import evolve, field, frozen
 
-from treelaws.core.errors import InputError, require
-from treelaws.core.exact import ONE, ZERO, Number, exact
+from treelaws.core.fields import as_tuple
+from treelaws.exact.errors import InputError, require
+from treelaws.exact.numbers import ONE, ZERO, Number, exact
 
 Cell: TypeAlias = str | Number | None
 """A category, a number, or ``None`` for a missing value."""
+
+Row: TypeAlias = Mapping[str, Cell]
+"""The value of each attribute, by its name."""
 
 Answer: TypeAlias = str | Fraction
 """What a tree predicts: a class or a number."""
 
 
-def as_tuple(items: Iterable[Any]) -> tuple[Any, ...]:
-    return tuple(items)
+def number(cell: Cell) -> Fraction:
+    """The exact value of a cell that holds a number."""
+    assert not (cell is None or isinstance(cell, str))
+    return exact(cell)
 
 
 @frozen
@@ -55,14 +61,14 @@ class Column:
     """
 
     attribute: Attribute
-    cells: tuple[Any, ...] = field(converter=as_tuple, repr=False)
+    cells: tuple[Cell, ...] = field(converter=as_tuple, repr=False)
 
     def __attrs_post_init__(self) -> None:
         if isinstance(self.attribute, Categorical):
             valid = set(self.cells) <= {*self.attribute.values, None}
             require(valid, f"column {self.name!r} holds a value that it does not declare")
         elif (types := self.types - {NoneType}) == {float}:
-            finite = all(map(math.isfinite, filter(None, self.cells)))
+            finite = all(map(math.isfinite, self.numbers))
             require(finite, f"column {self.name!r} holds an infinity or a NaN")
         else:
             valid = types <= {int, Decimal, Fraction}
@@ -74,12 +80,19 @@ class Column:
 
     @cached_property
     def types(self) -> frozenset[type]:
+        """The Python types of the cells."""
         return frozenset(map(type, self.cells))
 
     @property
     def complete(self) -> bool:
         """Whether no value is missing."""
         return NoneType not in self.types
+
+    @property
+    def numbers(self) -> Sequence[Number]:
+        """The values of a numeric column, without the missing ones."""
+        present = self.cells if self.complete else [c for c in self.cells if c is not None]
+        return cast(Sequence[Number], present)
 
 
 @frozen
@@ -90,10 +103,6 @@ class Example:
     target: Answer
     weight: Fraction
     fraction: Fraction = ONE
-
-    def part(self, share: Fraction) -> Example:
-        """That share of this example."""
-        return Example(self.row, self.target, self.weight * share, self.fraction * share)
 
 
 @frozen
@@ -111,7 +120,7 @@ class Dataset:
         require(len(lengths) == 1, "the columns differ in length")
         if self.weights:
             valid = isinstance(self.weights.attribute, Numeric) and self.weights.complete
-            valid = valid and all(weight >= 0 for weight in self.weights.cells)
+            valid = valid and all(weight >= 0 for weight in self.weights.numbers)
             require(valid, f"every weight in {self.weights.name!r} must be a number, zero or more")
         require(self.rows, "there are no rows to learn from, or none with a positive weight")
         known = all(self.target.cells[row] is not None for row in self.rows)
@@ -128,7 +137,7 @@ class Dataset:
         return tuple(column.attribute for column in self.columns)
 
     @cached_property
-    def cells(self) -> Mapping[str, tuple[Any, ...]]:
+    def cells(self) -> Mapping[str, tuple[Cell, ...]]:
         """The values of each attribute, by its name."""
         return {column.name: column.cells for column in self.columns}
 
@@ -137,12 +146,17 @@ class Dataset:
         """The weight of all the rows."""
         if self.weights is None:
             return Fraction(len(self.rows))
-        return sum(map(exact, self.weights.cells), ZERO)
+        return sum(map(exact, self.weights.numbers), ZERO)
 
-    def example(self, row: int) -> Example:
+    def row(self, row: int) -> Row:
+        """The attribute values of one row."""
+        return {name: cells[row] for name, cells in self.cells.items()}
+
+    def example(self, row: int, fraction: Fraction = ONE) -> Example:
+        """The target and the weight of a row, or of a fraction of it."""
+        weight = number(self.weights.cells[row]) * fraction if self.weights else fraction
         target = self.target.cells[row]
-        weight = exact(self.weights.cells[row]) if self.weights else ONE
-        return Example(row, target if isinstance(target, str) else exact(target), weight)
+        return Example(row, target if isinstance(target, str) else number(target), weight, fraction)
 
     def take(self, rows: Iterable[int]) -> Dataset:
         """The data set of these rows, with the same attributes and categories."""
@@ -158,12 +172,12 @@ class Dataset:
         """The data set with its target read as classes: whole numbers become their labels."""
         if isinstance(self.target.attribute, Categorical):
             return self
-        numbers = sorted(set(self.target.cells) - {None})
+        numbers = sorted(set(self.target.numbers))
         if fractional := [n for n in numbers if n != int(n)]:
             raise InputError(
                 f"the target {self.target.name!r} holds {fractional[0]}, which is no class: "
                 "use the rules cart-regression to predict a number, or make the column categorical"
             )
-        labels = {n: str(exact(n)) for n in numbers}
+        labels: dict[Cell, str] = {n: str(exact(n)) for n in numbers}
         classes = Categorical(self.target.name, labels.values())
         return evolve(self, target=Column(classes, map(labels.get, self.target.cells)))

@@ -1,78 +1,86 @@
-"""The decision at a node. Growing, checking, explaining and enumerating all ask it."""
+"""The decision at a node: the whole algorithm, but for the recursion.
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+``grow`` takes its first outcome and ``all_trees`` takes each. Checking a tree asks whether its
+choice is among them, and explaining one prints the working.
+"""
 
-from attrs import frozen
+from collections.abc import Sequence
+from typing import TypeAlias
 
-from treelaws.core import selection, stopping
-from treelaws.core.candidates import admissible
-from treelaws.core.dataset import Attribute
-from treelaws.core.place import Place
-from treelaws.core.rows import Rows
-from treelaws.core.rules import Rules
+from attrs import evolve, frozen
+
+from treelaws.core.candidates import admissible, candidates, splits
+from treelaws.core.dataset import Answer, Attribute, Dataset
+from treelaws.core.routing import branch
+from treelaws.core.rules import Order, Rules
+from treelaws.core.sample import Sample
+from treelaws.core.selection import select
+from treelaws.core.site import Site, Steps, partition, summarise
 from treelaws.core.splits import Split
-from treelaws.core.stopping import Stop
+from treelaws.core.stopping import stops, validation_losses, vetoes, without_candidates
+from treelaws.core.stops import Stop
+
+Outcome: TypeAlias = Stop | Split
 
 
 @frozen
-class Steps:
-    """Candidates, selection and stopping, as the book defines them. A dialect replaces some."""
+class Decision:
+    """Every right outcome, of which there is at least one, and the working that led to them."""
 
-    def candidates(self, rows: Rows, rules: Rules, among: Sequence[Attribute]) -> Iterable[Split]:
-        """The admissible candidates of these attributes, with any penalty charged."""
-        splits = (s for s in rows.candidates(rules, among) if self.admits(s, rows, rules))
-        if not rules.numeric_penalty:
-            return splits
-        weight, each = rows.summary.weight, selection.by_attribute(splits)
-        return chain.from_iterable(selection.penalised(list(own), weight) for own in each)
-
-    def admits(self, split: Split, rows: Rows, rules: Rules) -> bool:
-        return admissible(split, rules)
-
-    def select(self, splits: Iterable[Split], rows: Rows, rules: Rules) -> Sequence[Split]:
-        best = selection.select(splits, rules)
-        if rules.thresholds == "training":
-            return [selection.at_training_value(split, rows.data) for split in best]
-        return best
-
-    def stops(self, rows: Rows, rules: Rules, place: Place) -> Iterator[Stop]:
-        return stopping.stops(rows, rules, place)
-
-    def vetoes(self, split: Split, rows: Rows, rules: Rules, place: Place) -> Iterator[Stop]:
-        return stopping.vetoes(split, rows, rules, place)
+    outcomes: tuple[Outcome, ...]
+    candidates: tuple[Split, ...] = ()
+    best: tuple[Split, ...] = ()
 
 
-TEXTBOOK = Steps()
+def decide(site: Site) -> Decision:
+    """Stop if a stop case already holds. Otherwise let the splits compete."""
+    if stop := next(site.steps.stops(site), None):
+        return Decision((stop,))
+    return compete(site)
 
 
-def decide(rows: Rows, rules: Rules, place: Place) -> Iterator[Stop | Split]:
-    """Every right choice at this node: a stop case, or the equally best splits.
-
-    There is always one. A best split that is not worth making gives way to its stop case.
-    """
-    steps = rules.dialect or TEXTBOOK
-    if stop := next(steps.stops(rows, rules, place), None):
-        yield stop
-    elif best := steps.select(contenders(rows, rules, place), rows, rules):
-        for split in best:
-            yield next(steps.vetoes(split, rows, rules, place), split)
-    else:
-        yield stopping.exhausted(rows, rules, testable(rows, rules, place))
+def compete(site: Site) -> Decision:
+    """Each best split is right, unless it is not worth making: then its stop case is."""
+    rivals = contenders(site)
+    best = site.steps.select(site, rivals)
+    if not best:
+        return Decision((without_candidates(site, testable(site)),), rivals)
+    if site.rules.pre_pruning:
+        best = [evolve(split, validation=validation_losses(site, split.test)) for split in best]
+    outcomes = tuple(next(site.steps.vetoes(site, split), split) for split in best)
+    return Decision(outcomes, rivals, tuple(best))
 
 
-def testable(rows: Rows, rules: Rules, place: Place) -> Sequence[Attribute]:
+def contenders(site: Site) -> tuple[Split, ...]:
+    """The candidates of every attribute or, under a dictated order, of the first that has any."""
+    if dictated_order(site) is None:
+        return tuple(site.steps.candidates(site, site.data.attributes))
+    each = (tuple(site.steps.candidates(site, [attribute])) for attribute in testable(site))
+    return next((own for own in each if own), ())
+
+
+def testable(site: Site) -> Sequence[Attribute]:
     """The attributes that may be tested here: all, or those of the dictated order."""
-    if order := place.order(rules):
-        return [a for name in order.attributes for a in rows.data.attributes if a.name == name]
-    return rows.data.attributes
+    if order := dictated_order(site):
+        return [a for name in order.attributes for a in site.data.attributes if a.name == name]
+    return site.data.attributes
 
 
-def contenders(rows: Rows, rules: Rules, place: Place) -> Iterable[Split]:
-    """The splits that compete. Under a dictated order, the first attribute to have any."""
-    steps, attributes = rules.dialect or TEXTBOOK, testable(rows, rules, place)
-    if place.order(rules):
-        return next(
-            filter(None, (list(steps.candidates(rows, rules, [a])) for a in attributes)), []
-        )
-    return steps.candidates(rows, rules, attributes)
+def dictated_order(site: Site) -> Order | None:
+    """Of the orders whose ``where`` agrees with the path here, the one that says the most."""
+
+    def on_path(attribute: str, value: Answer) -> bool:
+        taken = [branch(test, value) == k for test, k in site.path if test.attribute == attribute]
+        return any(taken) and all(taken)
+
+    holding = [o for o in site.rules.order if all(on_path(*pair) for pair in o.where)]
+    return max(holding, key=lambda order: len(order.where), default=None)
+
+
+TEXTBOOK = Steps(stops, splits, admissible, candidates, select, vetoes, partition)
+
+
+def root_site(data: Dataset, rules: Rules, validation: Sample | None = None) -> Site:
+    """The site that holds all the rows, and follows the definitions."""
+    sample = Sample.of(data)
+    return Site(sample, summarise(sample, rules), rules, TEXTBOOK, validation=validation)

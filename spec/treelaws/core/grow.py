@@ -1,67 +1,48 @@
-"""Growing: take the first right choice at each node, or follow every one of them."""
+"""Growing: decide, divide, and do the same in each branch."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+
+from toolz import first
 
 from treelaws.core.decision import decide
-from treelaws.core.place import Place
-from treelaws.core.recursion import Recursion
-from treelaws.core.rows import Rows
-from treelaws.core.rules import Rules
-from treelaws.core.splits import Split, Test
-from treelaws.core.stopping import Stop
-from treelaws.core.summary import Summary
+from treelaws.core.site import Site
+from treelaws.core.splits import Split
 from treelaws.core.tree import Branch, Head, Leaf, Node, assemble
-
-Site = tuple[Rows, Place]
-"""A node still to be grown."""
+from treelaws.exact.recursion import Recursion, alternatives
 
 
-def grow(rows: Rows, rules: Rules, place: Place) -> Recursion[Node]:
-    """The tree of these rows. It is finite, by :ref:`law-termination`."""
-    match next(decide(rows, rules, place)):
-        case Stop() as stop:
-            return leaf(rows.summary, stop, place)
+def grow(site: Site) -> Recursion[Node]:
+    """The first right tree. It is finite (law: termination).
+
+    Read ``yield`` as "make these recursive calls". ``run`` makes them, to any depth.
+
+    >>> from treelaws import ID3, from_arrays
+    >>> from treelaws.core.decision import root_site
+    >>> from treelaws.exact.recursion import run
+    >>> tree = run(grow(root_site(from_arrays([["sun"], ["rain"]], ["go", "stay"]), ID3)))
+    >>> tree.test.values, [leaf.answer for leaf in tree.children]
+    (('rain', 'sun'), ['stay', 'go'])
+    """
+    match first(decide(site).outcomes):
         case Split(test):
-            sites = descend(rows, test, rules, place)
-            children = yield (grow(part, rules, below) for part, below in sites)
-            return Branch(rows.summary, test, children)
+            children = yield map(grow, site.below(test))
+            return Branch(site.summary, test, children)
+        case stop:
+            return Leaf(site.summary, site.answer, stop)
 
 
-def leaf(summary: Summary, stop: Stop | None, place: Place) -> Leaf:
-    """The leaf with the first right answer."""
-    return Leaf(summary, place.informant(summary).answers[0], stop)
+def all_trees(site: Site) -> Iterator[Node]:
+    """Every right tree, one at a time: each way to settle the root, with each way below it."""
+    return map(assemble, alternatives(ways_to_settle, site))
 
 
-def descend(rows: Rows, test: Test, rules: Rules, place: Place) -> list[Site]:
-    """The rows and the place of each child."""
-    parts = rows.partition(test)
-    places = place.below(test, rows.summary, [part.summary for part in parts], rules)
-    return list(zip(parts, places, strict=False))
-
-
-def all_trees(rows: Rows, rules: Rules, place: Place) -> Iterator[Node]:
-    """Every right tree, one at a time, beginning with the one that ``grow`` gives."""
-    Draft = tuple[tuple[Head, ...], list[Site]]
-
-    def extend(heads: tuple[Head, ...], open_sites: list[Site]) -> Iterator[Draft]:
-        """Each way to settle the first open node of an unfinished tree."""
-        (rows, place), *rest = open_sites
-        stopped = False
-        for choice in decide(rows, rules, place):
-            if isinstance(choice, Split):
-                below = descend(rows, choice.test, rules, place)
-                yield (*heads, (rows.summary, choice.test)), below + rest
-            elif not stopped:
-                stopped = True
-                for answer in place.informant(rows.summary).answers:
-                    yield (*heads, Leaf(rows.summary, answer, choice)), rest
-
-    drafts = [extend((), [(rows, place)])]
-    while drafts:
-        match next(drafts[-1], None):
-            case None:
-                drafts.pop()
-            case heads, []:
-                yield assemble(heads)
-            case heads, open_sites:
-                drafts.append(extend(heads, open_sites))
+def ways_to_settle(site: Site) -> Iterator[tuple[Head, Sequence[Site]]]:
+    """Each right node, with the sites below it. One stop case is enough to make a leaf."""
+    outcomes = decide(site).outcomes
+    stop = next((outcome for outcome in outcomes if not isinstance(outcome, Split)), None)
+    for outcome in outcomes:
+        if isinstance(outcome, Split):
+            yield (site.summary, outcome.test), site.below(outcome.test)
+        elif outcome is stop:
+            for answer in site.own_or_parent.answers:
+                yield Leaf(site.summary, answer, stop), []

@@ -3,22 +3,23 @@
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from types import MappingProxyType
-from typing import Any
+from typing import TypeAlias
 
 from attrs import frozen
 
-from treelaws.core.exact import ONE, Exact, total
 from treelaws.core.information import information
 from treelaws.core.summary import Medians, Moments, Summary, Tally
+from treelaws.exact.logs import Exact, total
+from treelaws.exact.numbers import ONE
 
-Impurity = Callable[[Any], Exact]
+Impurity: TypeAlias = Callable[..., Exact]
 """A concave function of a non-empty node's summary that is zero when the node is pure."""
 
 
 def entropy(tally: Tally) -> Exact:
-    r"""The information in learning the class of a row.
+    """The information in learning the class of a row, where p is each class's share.
 
-    .. math:: H = -\sum_k p_k \log_2 p_k
+        H = −Σ p log₂ p
 
     >>> round(float(entropy(Tally.of(yes=9, no=5))), 6)
     0.940286
@@ -27,11 +28,11 @@ def entropy(tally: Tally) -> Exact:
 
 
 def gini(tally: Tally) -> Fraction:
-    r"""How often two rows, drawn independently, have different classes.
+    """How often two rows, drawn independently, have different classes.
 
-    .. math:: G = 1 - \sum_k p_k^2
+        G = 1 − Σ p²
 
-    At most :math:`1 - 1/K`, by :ref:`law-gini-bound`.
+    At most 1 − 1/K for K classes (law: gini-bound).
 
     >>> gini(Tally.of(yes=9, no=5))
     Fraction(45, 98)
@@ -40,9 +41,9 @@ def gini(tally: Tally) -> Fraction:
 
 
 def misclassification(tally: Tally) -> Fraction:
-    r"""How often the majority class is wrong.
+    """How often the majority class is wrong.
 
-    .. math:: E = 1 - \max_k p_k
+        E = 1 − max p
 
     >>> misclassification(Tally.of(yes=9, no=5))
     Fraction(5, 14)
@@ -51,27 +52,30 @@ def misclassification(tally: Tally) -> Fraction:
 
 
 def squared_error(moments: Moments) -> Fraction:
-    r"""The variance of the target.
+    """The variance of the target.
 
-    .. math:: V = \frac{1}{W} \sum_i w_i (y_i - \bar y)^2
+        V = Σw(y − ȳ)² / Σw
+
+    >>> squared_error(Moments(rows=2, weight=2, total=Fraction(0 + 4), squares=0 + 16))
+    Fraction(4, 1)
     """
     return moments.error / moments.weight
 
 
 def absolute_error(medians: Medians) -> Fraction:
-    r"""The mean distance of the target from its median.
+    """The mean distance of the target from its median.
 
-    .. math:: A = \frac{1}{W} \sum_i w_i |y_i - m|
+    A = Σw|y − m| / Σw
     """
     return medians.error / medians.weight
 
 
 def decrease(impurity: Impurity, whole: Summary, parts: Iterable[Summary]) -> Exact:
-    r"""How much purer the parts are, on average, than the whole. For entropy, the gain.
+    """How much purer the parts are, on average, than the whole, where W is a weight.
 
-    .. math:: \Delta = I(S) - \sum_b \frac{W_b}{W} I(S_b)
+        Δ = I(whole) − Σ (W_part / W) I(part)
 
-    Never negative, by :ref:`law-decrease-non-negative`.
+    Never negative (law: decrease-non-negative).
 
     >>> decrease(gini, Tally.of(p=3, q=1), [Tally.of(p=2, q=0), Tally.of(p=1, q=1)])
     Fraction(1, 8)
@@ -82,11 +86,14 @@ def decrease(impurity: Impurity, whole: Summary, parts: Iterable[Summary]) -> Ex
 
 @frozen
 class Criterion:
-    """An impurity, the summary that it reads, and whether splits compete by gain ratio."""
+    """What splits are scored by."""
 
     summary: type[Summary]
     impurity: Impurity
     by_ratio: bool = False
+    """Whether attributes compete by gain ratio, and not by gain."""
+    admits: Callable[..., bool] | None = None
+    """What the summary of every non-empty branch must satisfy, if anything."""
 
 
 CRITERIA: Mapping[str, Criterion] = MappingProxyType(

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from treelaws.core.exact import ZERO, Exact, Logs, log2, total
+from treelaws.exact.logs import Exact, Logs, log2, total
+from treelaws.exact.numbers import ZERO
 
 Joint = Sequence[Sequence[Fraction]]
 """The weight of each pair of outcomes: a row for each value of X, a column for each of Y."""
 
 
 def self_information(chance: Fraction) -> Logs:
-    r"""What is learnt when an outcome of this chance occurs.
+    """What is learnt when an outcome of this chance occurs.
 
-    .. math:: I(p) = -\log_2 p
+        I(p) = −log₂ p
 
     >>> float(self_information(Fraction(1, 4)))
     2.0
@@ -21,11 +22,11 @@ def self_information(chance: Fraction) -> Logs:
 
 
 def information(weights: Sequence[Fraction]) -> Exact:
-    r"""The entropy of outcomes with these weights: their expected self-information.
+    """The entropy of outcomes with these weights: their expected self-information.
 
-    .. math:: H = \sum_k p_k I(p_k)
+        H = Σ p I(p)
 
-    Between 0 and :math:`\log_2 K`, by :ref:`law-entropy-bound`.
+    Between 0 and log₂ K for K outcomes (law: entropy-bound).
 
     >>> float(information([Fraction(1), Fraction(1), Fraction(2)]))
     1.5
@@ -36,18 +37,18 @@ def information(weights: Sequence[Fraction]) -> Exact:
 
 
 def conditional_entropy(joint: Joint) -> Exact:
-    r"""What is left to learn of Y once X is known.
+    """What is left to learn of Y once X is known.
 
-    .. math:: H(Y \mid X) = \sum_x p(x) H(Y \mid X = x)
+    H(Y | X) = Σ p(x) H(Y | X = x)
     """
     whole = sum((sum(row) for row in joint), ZERO)
     return total(sum(row, ZERO) / whole * information(row) for row in joint)
 
 
 def mutual_information(joint: Joint) -> Exact:
-    r"""What X tells of Y, and by :ref:`law-information-symmetric` what Y tells of X.
+    """What X tells of Y, which is also what Y tells of X (law: information-symmetric).
 
-    .. math:: I(X; Y) = H(Y) - H(Y \mid X)
+    I(X; Y) = H(Y) − H(Y | X)
     """
     marginal = [sum(column, ZERO) for column in zip(*joint, strict=True)]
     return information(marginal) - conditional_entropy(joint)

@@ -1,80 +1,71 @@
 """Prediction: follow a row down the tree, or read the tree as if-then rules."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from attrs import frozen
 
-from treelaws.core.dataset import Answer, Cell, Example
-from treelaws.core.exact import ONE, ZERO, collect
-from treelaws.core.place import Condition
-from treelaws.core.rows import shares_of
-from treelaws.core.splits import Multiway, branch
-from treelaws.core.summary import Moments, Summary, Tally
+from treelaws.core.dataset import Answer, Categorical, Example, Row
+from treelaws.core.routing import Condition, Multiway, branch, route
+from treelaws.core.summary import Summary, Tally
 from treelaws.core.tree import Branch, Leaf, Node, Tree, paths
+from treelaws.exact.numbers import ONE, ZERO, collect
 
-Row = Mapping[str, Cell]
+
+@frozen
+class Arrival:
+    """A share of a row, the answer where that share ends, and the summary behind the answer."""
+
+    share: Fraction
+    answer: Answer
+    summary: Summary
 
 
-def arrivals(tree: Tree, row: Row) -> Iterator[tuple[Fraction, Answer, Summary]]:
-    """Where the row ends: the share of it that ends there, the answer, and the summary behind it.
+def arrivals(tree: Tree, row: Row) -> Iterator[Arrival]:
+    """Where the row ends: at a leaf, or at a node none of whose branches takes it.
 
-    A value that no branch takes gets the node's own answer. Under fractional rows, a missing
-    value goes down every branch, by the share of the training weight that did.
+    A fractional row with a missing value may end in several places.
     """
-    pending: list[tuple[Fraction, Node, Summary]] = [(ONE, tree.root, tree.root.summary)]
+    pending = [(ONE, tree.root, tree.root.summary)]
     while pending:
         share, node, parent = pending.pop()
         summary = node.summary if node.summary.weight else parent
         if isinstance(node, Leaf):
-            yield share, node.answer, summary
-        elif (taken := branch(node.test, cell := row[node.test.attribute])) is not None:
-            pending.append((share, node.children[taken], summary))
-        elif cell is None and tree.rules.missing == "fractional":
-            shares = shares_of([child.summary.weight for child in node.children])
-            pending += [
-                (share * s, c, summary) for s, c in zip(shares, node.children, strict=True) if s
-            ]
-        else:
-            yield share, summary.answers[0], summary
+            yield Arrival(share, node.answer, summary)
+            continue
+        weights = [child.summary.weight for child in node.children]
+        shares = route(node.test, row, tree.rules.missing, weights)
+        pending += [(share * part, node.children[k], summary) for k, part in shares.items()]
+        if not shares:
+            yield Arrival(share, summary.answers[0], summary)
 
 
 def class_shares(tree: Tree, row: Row) -> Mapping[str, Fraction]:
-    """The chance of each class. They sum to 1, by :ref:`law-shares-sum`."""
+    """The chance of each class. They sum to 1 (law: shares-sum)."""
     return collect(
-        (label, share * count / tally.weight)
-        for share, _, tally in arrivals(tree, row)
-        if isinstance(tally, Tally)
-        for label, count in zip(tally.classes, tally.counts, strict=True)
+        (label, end.share * count / end.summary.weight)
+        for end in arrivals(tree, row)
+        if isinstance(end.summary, Tally)
+        for label, count in zip(end.summary.classes, end.summary.counts, strict=True)
     )
 
 
 def predict(tree: Tree, row: Row) -> Answer:
-    """The answer where the row ends. If it ends in several places, their mean or majority."""
+    """The answer where the row ends. If it ends in several places, their majority or mean."""
     ends = list(arrivals(tree, row))
     if len(ends) == 1:
-        return ends[0][1]
-    if shares := class_shares(tree, row):
-        return max(shares, key=shares.__getitem__)
-    return sum((share * Fraction(answer) for share, answer, _ in ends), ZERO)
+        return ends[0].answer
+    if isinstance(tree.target, Categorical):
+        shares = class_shares(tree, row)
+        return max(shares, key=lambda label: shares[label])
+    return sum((end.share * Fraction(end.answer) for end in ends), ZERO)
 
 
 def mean_loss(kind: type[Summary], answers: Sequence[Answer], truth: Sequence[Example]) -> Fraction:
+    """The weighted mean loss: the error rate, or a mean squared or absolute error."""
     pairs = zip(answers, truth, strict=True)
     loss = sum((e.weight * kind.loss(answer, e.target) for answer, e in pairs), ZERO)
     return loss / sum(e.weight for e in truth)
-
-
-def accuracy(answers: Sequence[Answer], truth: Sequence[Example]) -> Fraction:
-    """The share of the weight whose class is predicted."""
-    return 1 - mean_loss(Tally, answers, truth)
-
-
-def mean_squared_error(answers: Sequence[Answer], truth: Sequence[Example]) -> Fraction:
-    """The weighted mean of the squared differences."""
-    return mean_loss(Moments, answers, truth)
 
 
 @frozen
@@ -85,13 +76,14 @@ class IfThen:
     answer: Answer
 
     def covers(self, row: Row) -> bool:
+        """Whether the row meets every condition."""
         return all(branch(test, row[test.attribute]) == k for test, k in self.conditions)
 
 
 def if_then_rules(root: Node) -> list[IfThen]:
     """A rule for each leaf, and after them one for unseen values at each multiway test.
 
-    The first that covers a complete row predicts as the tree does: :ref:`law-rules-agree`.
+    The first that covers a complete row predicts as the tree does (law: rules-agree).
     """
     everywhere = list(paths(root))
     otherwise = [

@@ -1,49 +1,33 @@
 """Rules: every choice that tells one learner from another, as plain data."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Literal, TypeAlias, get_args
 
 from attrs import evolve, field, frozen
 
-from treelaws.core.dataset import Answer, as_tuple
-from treelaws.core.errors import require
-from treelaws.core.exact import ONE, ZERO, Number, exact
+from treelaws.core.dataset import Answer
+from treelaws.core.fields import as_tuple, not_negative, one_of
 from treelaws.core.impurity import CRITERIA, Criterion
+from treelaws.core.methods import Method
+from treelaws.core.routing import Missing
+from treelaws.exact.numbers import ONE, ZERO, Number, exact
 
-if TYPE_CHECKING:
-    from treelaws.core.decision import Steps
-    from treelaws.core.pruning.fold import Method
-
-CATEGORIES = ("subset", "multiway", "one-vs-rest")
-MISSING = ("each-side", "fractional", "refuse")
+Categories: TypeAlias = Literal["subset", "multiway", "one-vs-rest"]
+CATEGORIES, MISSING = get_args(Categories), get_args(Missing)
 ZERO_GAIN = ("split", "stop")
 THRESHOLDS = ("midpoint", "training")
 
 
-def one_of(*options: object) -> Any:
-    """A field that holds one of these, and by default the first."""
-
-    def check(_: object, attribute: Any, value: object) -> None:
-        listed = ", ".join(map(str, options))
-        require(value in options, f"{attribute.name} must be one of {listed}, not {value!r}")
-
-    return field(default=options[0], validator=check)
-
-
-def not_negative(_: object, attribute: Any, value: Any) -> None:
-    require(value is None or value >= 0, f"{attribute.name} must not be negative")
-
-
-def _pairs(where: Mapping[str, str | Number] | Iterable[Any]) -> tuple[tuple[str, Answer], ...]:
+def _pairs(
+    where: Mapping[str, str | Number] | Iterable[tuple[str, str | Number]],
+) -> tuple[tuple[str, Answer], ...]:
     return tuple((k, v if isinstance(v, str) else exact(v)) for k, v in dict(where).items())
 
 
 @frozen
 class Order:
-    """A dictated order: test the first of these attributes that has a candidate.
+    """A dictated order, as in an exercise: test the first of these attributes that has a candidate.
 
     It holds below the branches that the values in ``where`` take, or everywhere.
     """
@@ -60,31 +44,33 @@ class Rules:
     3
     """
 
-    criterion: str = field(default="gini")
-    categories: str = one_of(*CATEGORIES)
-    missing: str = one_of(*MISSING)
+    # Which splits there are, and what scores them.
+    criterion: str = field(default="gini", validator=one_of(*CRITERIA))
+    categories: Categories = field(default="subset", validator=one_of(*CATEGORIES))
+    missing: Missing = field(default="each-side", validator=one_of(*MISSING))
     order: tuple[Order, ...] = field(default=(), converter=as_tuple)
 
+    # When growth stops. min_split and min_leaf count rows, whatever their weights.
     max_depth: int | None = field(default=None, validator=not_negative)
     min_split: Fraction = field(default=Fraction(2), converter=exact, validator=not_negative)
     min_leaf: Fraction = field(default=ONE, converter=exact, validator=not_negative)
     min_leaf_weight: Fraction = field(default=ZERO, converter=exact, validator=not_negative)
     min_impurity: Fraction = field(default=ZERO, converter=exact, validator=not_negative)
     min_gain: Fraction = field(default=ZERO, converter=exact, validator=not_negative)
-    zero_gain: str = one_of(*ZERO_GAIN)
+    zero_gain: str = field(default="split", validator=one_of(*ZERO_GAIN))
 
-    average_gain: bool = one_of(False, True)
+    # The refinements of Quinlan's C4.5 program, which textbooks mostly leave out.
+    average_gain: bool = field(default=False, validator=one_of(False, True))
     min_branch_weight: Fraction = field(default=ZERO, converter=exact, validator=not_negative)
-    numeric_penalty: bool = one_of(False, True)
-    thresholds: str = one_of(*THRESHOLDS)
+    numeric_penalty: bool = field(default=False, validator=one_of(False, True))
+    thresholds: str = field(default="midpoint", validator=one_of(*THRESHOLDS))
 
-    pre_pruning: bool = one_of(False, True)
+    # Pruning: by validation rows while the tree grows, and by each method in turn afterwards.
+    pre_pruning: bool = field(default=False, validator=one_of(False, True))
     pruning: tuple[Method, ...] = field(default=(), converter=as_tuple)
-    dialect: Steps | None = None
 
-    def __attrs_post_init__(self) -> None:
-        names = ", ".join(CRITERIA)
-        require(self.criterion in CRITERIA, f"criterion must be one of {names}")
+    # The options of a real library whose steps are to be followed. Nothing here reads them.
+    dialect: Hashable | None = None
 
     @property
     def measure(self) -> Criterion:
@@ -92,7 +78,7 @@ class Rules:
         return CRITERIA[self.criterion]
 
 
-CART = Rules(criterion="gini", categories="subset", missing="each-side")
-CART_REGRESSION = evolve(CART, criterion="squared-error")
 ID3 = Rules(criterion="entropy", categories="multiway", missing="refuse")
 C45 = Rules(criterion="gain-ratio", categories="multiway", missing="fractional")
+CART = Rules(criterion="gini", categories="subset", missing="each-side")
+CART_REGRESSION = evolve(CART, criterion="squared-error")

@@ -1,57 +1,58 @@
 """Selection: which of a node's candidates are the best."""
 
 from collections.abc import Iterable, Sequence
-from fractions import Fraction
-from itertools import groupby
 
 from attrs import evolve
+from toolz import concat
 
-from treelaws.core.dataset import Dataset
-from treelaws.core.exact import exact, log2, maxima, total
-from treelaws.core.rules import Rules
-from treelaws.core.splits import Split, Threshold
+from treelaws.core.candidates import by_attribute
+from treelaws.core.dataset import Dataset, number
+from treelaws.core.routing import Threshold
+from treelaws.core.sample import Sample
+from treelaws.core.site import Site
+from treelaws.core.splits import Split
+from treelaws.exact.logs import maxima, total
 
 
-def select(splits: Iterable[Split], rules: Rules) -> tuple[Split, ...]:
-    """The equally best splits. The first is the one that ``grow`` takes.
+def select(site: Site, candidates: Sequence[Split]) -> Sequence[Split]:
+    """The equally best candidates. The first is the one that ``grow`` takes."""
+    if site.rules.measure.by_ratio:
+        best = best_by_ratio(candidates, site.rules.average_gain)
+    else:
+        best = best_by_gain(candidates)
+    if site.rules.thresholds == "training":
+        return [at_training_value(split, site.data) for split in best]
+    return best
 
-    The split with the best gain stands for its attribute, and attributes compete by score.
-    Where several could stand for an attribute, a split is among the best if some choice of
-    them lets it win.
+
+def best_by_gain(splits: Iterable[Split]) -> Sequence[Split]:
+    """The choice of ID3 and CART: the splits of greatest gain."""
+    return maxima(splits, lambda split: split.gain)
+
+
+def best_by_ratio(splits: Sequence[Split], average_gain: bool) -> Sequence[Split]:
+    """The choice of C4.5: each attribute enters its best split by gain, and the best ratio wins.
+
+    With ``average_gain``, an attribute whose gain is below the average does not enter.
+
+    An attribute may have several splits of equal gain and unequal ratio, and may enter any one.
+    So a split can win if it does as well as the worst entry of every attribute.
     """
-    standing = [maxima(own, lambda split: split.gain) for own in by_attribute(splits)]
-    if rules.average_gain:
-        gains = total(own[0].gain for own in standing)
-        standing = [own for own in standing if len(standing) * own[0].gain >= gains]
-    winners = maxima(standing, lambda own: own[0].score)
-    if not (winners and rules.measure.by_ratio):
-        return tuple(split for own in winners for split in own)
-    first = winners[0][0]
-    bar = max(min(split.score for split in own) for own in standing)
-    return first, *(s for own in standing for s in own if s is not first and s.score >= bar)
-
-
-def by_attribute(splits: Iterable[Split]) -> Iterable[Iterable[Split]]:
-    """The splits of each attribute in turn."""
-    return (own for _, own in groupby(splits, lambda split: split.test.attribute))
-
-
-def penalised(own: Sequence[Split], weight: Fraction) -> Sequence[Split]:
-    r"""Charge an attribute's thresholds for the choice among them, and keep those that pay.
-
-    .. math:: \text{penalty} = \frac{\log_2 (\text{number of thresholds})}{W}
-    """
-    gaps = {split.gap for split in own} - {None}
-    if not gaps:
-        return own
-    penalty = log2(Fraction(len(gaps))) / weight
-    return [split for s in own if (split := evolve(s, penalty=penalty)).gain > 0]
+    entries = [best_by_gain(own) for own in by_attribute(splits)]
+    if not entries:
+        return []
+    if average_gain:
+        average = total(own[0].gain for own in entries) / len(entries)
+        entries = [own for own in entries if own[0].gain >= average]
+    first = max((own[0] for own in entries), key=lambda split: split.score)
+    to_beat = max(min(split.score for split in own) for own in entries)
+    return [first, *(s for s in concat(entries) if s is not first and s.score >= to_beat)]
 
 
 def at_training_value(split: Split, data: Dataset) -> Split:
     """The split with its threshold lowered to a value in the table. The partition is the same."""
     if not isinstance(test := split.test, Threshold):
         return split
-    cells = data.cells[test.attribute]
-    values = map(exact, {cells[row] for row in data.rows} - {None})
-    return evolve(split, test=evolve(test, threshold=max(v for v in values if v <= test.threshold)))
+    values = map(number, Sample.of(data).values(test.attribute) - {None})
+    lowered = max(value for value in values if value <= test.threshold)
+    return evolve(split, test=evolve(test, threshold=lowered))

@@ -1,107 +1,42 @@
-"""Tests, which send a row down a branch, and splits, which are tests with their scores."""
+"""A split: a test at a node, with a summary of each branch, and so with a score."""
 
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, TypeAlias, assert_never
 
 from attrs import frozen
 
-from treelaws.core.exact import ZERO, Exact, Ratio, Score, exact
 from treelaws.core.impurity import Criterion, decrease
 from treelaws.core.information import information
+from treelaws.core.routing import Test
 from treelaws.core.summary import Summary
-
-
-@frozen
-class Threshold:
-    """Up to the threshold (or below it, if strict), and then the rest."""
-
-    attribute: str
-    threshold: Fraction
-    missing: int | None = None
-    strict: bool = False
-
-
-@frozen
-class Subset:
-    """These categories, and then every other."""
-
-    attribute: str
-    values: tuple[str, ...]
-    missing: int | None = None
-
-
-@frozen
-class Multiway:
-    """A branch for each of these categories."""
-
-    attribute: str
-    values: tuple[str, ...]
-    missing: int | None = None
-
-
-@frozen
-class Presence:
-    """Any value, and then a missing one."""
-
-    attribute: str
-
-    @property
-    def missing(self) -> int:
-        return 1
-
-
-Test: TypeAlias = Threshold | Subset | Multiway | Presence
-"""A question about one attribute. Its ``missing`` is the branch for a missing value, if any."""
-
-
-def arity(test: Test) -> int:
-    """The number of branches."""
-    return len(test.values) if isinstance(test, Multiway) else 2
-
-
-def branch(test: Test, cell: Any) -> int | None:
-    """The branch that takes this value, if one does.
-
-    >>> branch(Threshold("x", Fraction(1, 10)), 0.1)
-    0
-    """
-    if cell is None:
-        return test.missing
-    match test:
-        case Threshold(threshold=threshold, strict=strict):
-            return int(exact(cell) >= threshold if strict else exact(cell) > threshold)
-        case Subset(values=values):
-            return int(cell not in values)
-        case Multiway(values=values):
-            return values.index(cell) if cell in values else None
-        case Presence():
-            return 0
-        case _:
-            assert_never(test)
+from treelaws.exact.logs import Exact, Ratio, Score
+from treelaws.exact.numbers import ZERO, Number
 
 
 @frozen
 class Split:
-    """A test at a node, with a summary of the rows that each branch takes.
-
-    The branches divide ``known``. Rows that C4.5 will share among them all are ``unknown``.
-    A threshold's ``gap`` is the pair of neighbouring values that it parts.
-    """
+    """A test, and what it does to the rows at one node."""
 
     test: Test
     criterion: Criterion
     known: Summary
+    """The rows that a branch takes. Unless rows are fractional, that is all of them."""
     branches: tuple[Summary, ...]
+    """The known rows, branch by branch."""
     unknown: Summary | None = None
-    gap: tuple[Any, Any] | None = None
+    """The rows whose value is missing, if they are to be shared among the branches."""
+    gap: tuple[Number, Number] | None = None
+    """The two neighbouring values that a threshold lies between."""
     penalty: Exact = ZERO
+    """What C4.5 may charge a threshold for having been chosen from many."""
+    validation: tuple[Fraction, Fraction] | None = None
+    """Under pre-pruning, the loss on the validation rows without this split, and with it."""
 
     @cached_property
     def gain(self) -> Exact:
-        r"""The decrease in impurity. Rows whose value is unknown contribute nothing to it.
+        """The decrease in impurity. Unknown rows contribute nothing to it.
 
-        .. math:: \text{gain} = \frac{W_\text{known}}{W} \Delta_\text{known} - \text{penalty}
+        gain = (W_known / W) Δ_known − penalty
         """
         gain = decrease(self.criterion.impurity, self.known, self.branches)
         if self.unknown:
@@ -115,7 +50,7 @@ class Split:
 
     @property
     def score(self) -> Score:
-        """The gain, or the gain ratio, which lies in [0, 1] by :ref:`law-gain-ratio-bound`."""
+        """The gain, or the gain ratio, which lies in [0, 1] (law: gain-ratio-bound)."""
         return Ratio(self.gain, self.split_information) if self.criterion.by_ratio else self.gain
 
     def child_rows(self, part: Summary) -> Fraction:

@@ -1,70 +1,69 @@
-"""Stopping: every reason for a node to be a leaf."""
+"""Stopping: when each stop case holds. The last one, ``Pruned``, arises in ``prune``."""
 
 from collections.abc import Iterator, Sequence
-from enum import Enum
 from fractions import Fraction
 
 from treelaws.core.dataset import Attribute
-from treelaws.core.place import Place
-from treelaws.core.rows import Rows
-from treelaws.core.rules import Rules
-from treelaws.core.splits import Split, Test
+from treelaws.core.routing import Test
+from treelaws.core.site import Site
+from treelaws.core.splits import Split
+from treelaws.core.stops import (
+    LowGain,
+    LowImpurity,
+    NoAttributes,
+    NoExamples,
+    NoSplit,
+    Pure,
+    Stop,
+    TooDeep,
+    TooFewRows,
+    WorseOnValidation,
+)
+from treelaws.exact.numbers import ZERO
 
 
-class Stop(Enum):
-    """The stop cases. The first that holds is the one that a leaf carries."""
-
-    NO_EXAMPLES = "no-examples"
-    PURE = "pure"
-    DEPTH = "depth"
-    TOO_FEW_ROWS = "too-few-rows"
-    LOW_IMPURITY = "low-impurity"
-    NO_ATTRIBUTES = "no-attributes"
-    NO_SPLIT = "no-split"
-    LOW_GAIN = "low-gain"
-    VALIDATION = "validation"
-    PRUNED = "pruned"
-
-
-def stops(rows: Rows, rules: Rules, place: Place) -> Iterator[Stop]:
-    """The cases that hold whatever splits there may be."""
-    summary = rows.summary
-    if not summary.weight:
-        yield Stop.NO_EXAMPLES
-    if not summary.error:
-        yield Stop.PURE
-    if rules.max_depth is not None and len(place.path) >= rules.max_depth:
-        yield Stop.DEPTH
+def stops(site: Site) -> Iterator[Stop]:
+    """The cases that hold whatever splits there may be. A leaf carries the first."""
+    summary, rules = site.summary, site.rules
+    if summary.weight == 0:
+        yield NoExamples()
+    if summary.error == 0:
+        yield Pure()
+    if rules.max_depth is not None and len(site.path) >= rules.max_depth:
+        yield TooDeep(rules.max_depth)
     if summary.rows < rules.min_split:
-        yield Stop.TOO_FEW_ROWS
+        yield TooFewRows(summary.rows, rules.min_split)
     if rules.min_impurity and summary.weight:
         impurity = rules.measure.impurity(summary)
-        yield from [Stop.LOW_IMPURITY] if impurity < rules.min_impurity else []
+        if impurity < rules.min_impurity:
+            yield LowImpurity(impurity, rules.min_impurity)
 
 
-def exhausted(rows: Rows, rules: Rules, attributes: Sequence[Attribute]) -> Stop:
-    """Why there is no split: every attribute is constant here, or the limits forbid them all."""
-    unseen = {None} if rules.missing == "fractional" else set()
-    varies = any(len(rows.values(attribute.name) - unseen) > 1 for attribute in attributes)
-    return Stop.NO_SPLIT if varies else Stop.NO_ATTRIBUTES
+def without_candidates(site: Site, attributes: Sequence[Attribute]) -> Stop:
+    """Why there is no candidate: every attribute is constant here, or no split is admissible."""
+    for attribute in attributes:
+        values = site.sample.values(attribute.name)
+        if site.rules.missing == "fractional":
+            values -= {None}
+        if len(values) > 1:
+            return NoSplit()
+    return NoAttributes()
 
 
-def vetoes(split: Split, rows: Rows, rules: Rules, place: Place) -> Iterator[Stop]:
+def vetoes(site: Site, split: Split) -> Iterator[Stop]:
     """The cases in which a best split is not worth making."""
+    rules = site.rules
     if rules.min_gain and split.gain < rules.min_gain:
-        yield Stop.LOW_GAIN
+        yield LowGain(split.gain, rules.min_gain)
     if rules.zero_gain == "stop" and split.gain == 0:
-        yield Stop.LOW_GAIN
-    if rules.pre_pruning:
-        before, after = validation_losses(split.test, rows, rules, place)
-        yield from [Stop.VALIDATION] if after > before else []
+        yield LowGain(split.gain, ZERO)
+    if split.validation:
+        before, after = split.validation
+        if after > before:
+            yield WorseOnValidation(before, after)
 
 
-def validation_losses(
-    test: Test, rows: Rows, rules: Rules, place: Place
-) -> tuple[Fraction, Fraction]:
+def validation_losses(site: Site, test: Test) -> tuple[Fraction, Fraction]:
     """The loss on the validation rows here, with this node a leaf, and with its children leaves."""
-    parts = [part.summary for part in rows.partition(test)]
-    *below, untaken = place.below(test, rows.summary, parts, rules)
-    after = sum(map(Place.loss, below, parts), untaken.loss(rows.summary))
-    return place.loss(rows.summary), after
+    in_children = sum(child.validation_loss(child.answer) for child in site.below(test))
+    return site.validation_loss(site.answer), in_children + site.leftover_loss(test, site.answer)

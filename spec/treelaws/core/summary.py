@@ -1,8 +1,12 @@
-"""Summaries: all that a node needs to know of its rows' targets, and its best answer."""
+"""Summaries: all that a node needs to know of its rows' targets.
+
+Every summary has the number of ``rows`` and their ``weight``. ``loss`` is the cost of one wrong
+answer, ``answers`` are those with the least total loss, and ``error`` is that least loss.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
@@ -12,7 +16,7 @@ from typing import TypeAlias
 from attrs import frozen
 
 from treelaws.core.dataset import Answer, Attribute, Categorical, Example
-from treelaws.core.exact import ZERO, collect, exact
+from treelaws.exact.numbers import ONE, ZERO, collect, exact
 
 
 @frozen
@@ -31,14 +35,15 @@ class Tally:
     def of(**counts: int | Fraction) -> Tally:
         """The tally of so many rows of each class."""
         weights = tuple(map(exact, counts.values()))
-        return Tally(sum(weights, ZERO), tuple(counts), weights)
+        return Tally(_sum(weights), tuple(counts), weights)
 
     @staticmethod
     def over(examples: Sequence[Example], target: Attribute) -> Tally:
+        """The tally of these examples, with the classes in the target's order."""
         assert isinstance(target, Categorical)
-        counts = collect((e.target, e.weight) for e in examples)
-        ordered = tuple(counts.get(label, ZERO) for label in target.values)
-        return Tally(count_rows(examples), target.values, ordered)
+        weights = collect((e.target, e.weight) for e in examples)
+        counts = tuple(weights.get(label, ZERO) for label in target.values)
+        return Tally(_rows(examples), target.values, counts)
 
     def __add__(self, other: Tally) -> Tally:
         counts = tuple(map(add, self.counts, other.counts))
@@ -46,7 +51,8 @@ class Tally:
 
     @cached_property
     def weight(self) -> Fraction:
-        return sum(filter(None, self.counts), ZERO)
+        """The weight of all the classes together."""
+        return _sum(count for count in self.counts if count)
 
     @property
     def shares(self) -> tuple[Fraction, ...]:
@@ -67,12 +73,12 @@ class Tally:
     @staticmethod
     def loss(answer: Answer, target: Answer) -> Fraction:
         """One for a wrong class, and nothing for the right one."""
-        return Fraction(answer != target)
+        return ZERO if answer == target else ONE
 
 
 @frozen
 class Moments:
-    r"""The sums :math:`\sum w`, :math:`\sum wy` and :math:`\sum wy^2` of a numeric target."""
+    """The sums Σw, Σwy and Σwy² of a numeric target y, where w is a row's weight."""
 
     rows: Fraction
     weight: Fraction
@@ -81,30 +87,27 @@ class Moments:
 
     @staticmethod
     def over(examples: Sequence[Example], target: Attribute) -> Moments:
-        pairs = [(Fraction(e.target), e.weight) for e in examples]
+        """The moments of these examples."""
+        pairs = [(e.weight, Fraction(e.target)) for e in examples]
         return Moments(
-            count_rows(examples),
-            sum((w for _, w in pairs), ZERO),
-            sum((w * y for y, w in pairs), ZERO),
-            sum((w * y * y for y, w in pairs), ZERO),
+            rows=_rows(examples),
+            weight=_sum(w for w, _ in pairs),
+            total=_sum(w * y for w, y in pairs),
+            squares=_sum(w * y * y for w, y in pairs),
         )
 
     def __add__(self, other: Moments) -> Moments:
-        return Moments(
-            self.rows + other.rows,
-            self.weight + other.weight,
-            self.total + other.total,
-            self.squares + other.squares,
-        )
+        rows, weight = self.rows + other.rows, self.weight + other.weight
+        return Moments(rows, weight, self.total + other.total, self.squares + other.squares)
 
     @property
     def answers(self) -> tuple[Fraction]:
-        """The mean, which has the least squared error by :ref:`law-mean-minimises`."""
-        return (self.total / self.weight,)
+        """The mean ȳ, which has the least squared error (law: mean-minimises)."""
+        return (self.total / self.weight if self.weight else ZERO,)
 
     @property
     def error(self) -> Fraction:
-        r""":math:`\sum w(y - \bar y)^2 = \sum wy^2 - (\sum wy)^2 / \sum w`."""
+        """Σw(y − ȳ)², which is Σwy² − (Σwy)² / Σw."""
         return self.squares - self.total**2 / self.weight if self.weight else ZERO
 
     @staticmethod
@@ -115,7 +118,7 @@ class Moments:
 
 @frozen
 class Medians:
-    r"""The interval of weighted medians m, and the error :math:`\sum w|y - m|` of any of them."""
+    """The weighted medians m, from ``low`` to ``high``, and the error Σw|y − m| of any of them."""
 
     rows: Fraction
     weight: Fraction
@@ -125,17 +128,18 @@ class Medians:
 
     @staticmethod
     def over(examples: Sequence[Example], target: Attribute) -> Medians:
+        """The medians lie where the running weight of the sorted targets reaches a half."""
         weights = collect((Fraction(e.target), e.weight) for e in examples)
-        weight, values = sum(weights.values(), ZERO), sorted(weights)
-        so_far = list(zip(values, accumulate(weights[y] for y in values), strict=True))
-        low = next((y for y, below in so_far if 2 * below >= weight), ZERO)
-        high = next((y for y, below in so_far if 2 * below > weight), ZERO)
-        error = sum((w * abs(y - low) for y, w in weights.items()), ZERO)
-        return Medians(count_rows(examples), weight, low, high, error)
+        weight, values = _sum(weights.values()), sorted(weights)
+        up_to = dict(zip(values, accumulate(weights[y] for y in values), strict=True))
+        low = next((y for y in values if 2 * up_to[y] >= weight), ZERO)
+        high = next((y for y in values if 2 * up_to[y] > weight), ZERO)
+        error = _sum(w * abs(y - low) for y, w in weights.items())
+        return Medians(_rows(examples), weight, low, high, error)
 
     @property
     def answers(self) -> tuple[Fraction]:
-        """The middle median, which has the least absolute error by :ref:`law-median-minimises`."""
+        """The middle median, which has the least absolute error (law: median-minimises)."""
         return ((self.low + self.high) / 2,)
 
     @staticmethod
@@ -147,6 +151,10 @@ class Medians:
 Summary: TypeAlias = Tally | Moments | Medians
 
 
-def count_rows(examples: Sequence[Example]) -> Fraction:
-    """The number of rows, whatever their weights. A fractional row counts by its fraction."""
-    return sum((e.fraction for e in examples), ZERO)
+def _rows(examples: Sequence[Example]) -> Fraction:
+    """The number of rows, whatever their weights. A fraction of a row counts as that fraction."""
+    return _sum(e.fraction for e in examples)
+
+
+def _sum(amounts: Iterable[Fraction]) -> Fraction:
+    return sum(amounts, ZERO)

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeAlias, TypeVar
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
 
 from attrs import field, frozen
 
-from treelaws.core.dataset import Answer, Attribute, as_tuple
-from treelaws.core.errors import require
-from treelaws.core.place import Condition
-from treelaws.core.recursion import Recursion, run
+from treelaws.core.dataset import Answer, Attribute
+from treelaws.core.fields import as_tuple
+from treelaws.core.routing import Condition, Test, arity
 from treelaws.core.rules import Rules
-from treelaws.core.splits import Test, arity
-from treelaws.core.stopping import Stop
+from treelaws.core.stops import Stop
 from treelaws.core.summary import Summary
-
-T = TypeVar("T")
+from treelaws.exact.errors import require
 
 
 @frozen
@@ -71,13 +68,22 @@ class Tree:
     weight: str | None = None
 
 
+def children(node: Node) -> tuple[Node, ...]:
+    """The nodes just below this one. A leaf has none."""
+    return node.children if isinstance(node, Branch) else ()
+
+
 def nodes(root: Node) -> Iterator[Node]:
     """Every node, each before its children. A node's number is its position here."""
     pending = [root]
     while pending:
         yield (node := pending.pop())
-        if isinstance(node, Branch):
-            pending += reversed(node.children)
+        pending += reversed(children(node))
+
+
+def leaves(root: Node) -> list[Leaf]:
+    """The leaves, from left to right."""
+    return [node for node in nodes(root) if isinstance(node, Leaf)]
 
 
 def paths(root: Node) -> Iterator[tuple[tuple[Condition, ...], Node]]:
@@ -90,21 +96,8 @@ def paths(root: Node) -> Iterator[tuple[tuple[Condition, ...], Node]]:
             pending += reversed([((*path, (node.test, k)), c) for k, c in enumerate(node.children)])
 
 
-def leaves(root: Node) -> list[Leaf]:
-    return [node for node in nodes(root) if isinstance(node, Leaf)]
-
-
-def fold(root: Node, combine: Callable[[Node, Sequence[T]], T]) -> T:
-    """Combine each node with the results for its children, from the leaves up."""
-
-    def visit(node: Node) -> Recursion[T]:
-        below = yield map(visit, node.children if isinstance(node, Branch) else ())
-        return combine(node, below)
-
-    return run(visit(root))
-
-
 def flatten(root: Node) -> tuple[Head, ...]:
+    """The tree as a list: each test says how many subtrees follow it."""
     return tuple(n if isinstance(n, Leaf) else (n.summary, n.test) for n in nodes(root))
 
 

@@ -16,12 +16,13 @@ from attrs import evolve, field, frozen
 from treelaws.api.growing import grow
 from treelaws.api.start import Progress, as_rules, needs_validation
 from treelaws.api.trees import to_text
-from treelaws.core.errors import InputError, require
 from treelaws.core.rules import CART, Rules
-from treelaws.formats.json_values import dumps
-from treelaws.formats.report import Report, report_to_json
-from treelaws.formats.text import aligned, visible
-from treelaws.formats.tree_file import tree_to_json
+from treelaws.exact.errors import InputError, require
+from treelaws.files.json_values import dumps
+from treelaws.files.tree_file import tree_to_json
+from treelaws.render import words
+from treelaws.render.report import Report, report_to_json
+from treelaws.render.text import aligned, visible
 from treelaws.testing import strategies
 from treelaws.testing.case import Case, broken
 from treelaws.testing.learner import Command, HangError, LearnerError
@@ -47,7 +48,7 @@ class Counterexample:
     replay: str
 
     def __str__(self) -> str:
-        case, weight = self.case, ["weight"] * bool(self.case.weights)
+        case, weight = self.case, ["weight"] if self.case.weights else []
         rows = (
             map(dumps, [*x, *case.weights[k : k + 1], y])
             for k, (x, y) in enumerate(zip(case.X, case.y, strict=True))
@@ -60,7 +61,7 @@ class Counterexample:
             "Report": str(self.report),
             "Replay": visible(self.replay),
         }
-        lines = [f"== {self.rule}, on {len(case.y)} row{'s' * (len(case.y) > 1)} =="]
+        lines = [f"== {self.rule}, on {words.counted(len(case.y), 'row')} =="]
         for title, text in parts.items():
             lines += (
                 [f"{title}:", *(f"  {line}".rstrip() for line in text.split("\n"))] if text else []
@@ -139,8 +140,8 @@ def conform(
         if case not in answers:
             began = time.monotonic()
             answers[case] = answer = _answer(ask, case.request(next(numbers)))
-            lost += (time.monotonic() - began) * isinstance(answer, LearnerError)
-            lost += CRASH_SECONDS * isinstance(answer, HangError)
+            if isinstance(answer, LearnerError):
+                lost += CRASH_SECONDS if isinstance(answer, HangError) else time.monotonic() - began
         if isinstance(answer := answers[case], LearnerError):
             return broken(str(answer))
         skipped = answer is None or (
@@ -182,7 +183,9 @@ def conform(
                 progress(1 / len(made))
             if lost >= CRASH_SECONDS:
                 break
-    flags = [*["--precision", precision or ""] * bool(precision), *["--strict"] * strict]
+    flags = ["--precision", precision] if precision else []
+    if strict:
+        flags.append("--strict")
     found = []
     for rule, case in sorted(smallest.items(), key=lambda pair: size(pair[1])):
         replay = f"conform(learner, cases=[Case.of({case.request()!r})])"

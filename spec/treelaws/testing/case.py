@@ -10,25 +10,28 @@ from attrs import evolve, field, frozen
 from treelaws.api.checking import check
 from treelaws.api.pruning import fitted
 from treelaws.api.trees import Tree, flat
-from treelaws.audit import words
-from treelaws.audit.findings import Finding
 from treelaws.audit.foreign import ForeignTree
 from treelaws.audit.rounding import UNITS
-from treelaws.core.dataset import Attribute, Categorical, Column, Dataset, Numeric, as_tuple
-from treelaws.core.errors import InputError, require
-from treelaws.core.exact import exact
+from treelaws.core.dataset import Attribute, Categorical, Column, Dataset, Numeric
+from treelaws.core.fields import as_tuple
 from treelaws.core.predict import arrivals, class_shares, predict
 from treelaws.core.rules import Rules
 from treelaws.core.summary import Tally
-from treelaws.formats.json_values import dumps, expect, loads
-from treelaws.formats.report import Report
-from treelaws.formats.rules_file import rules_from_json, rules_to_json
-from treelaws.formats.tree_file import (
+from treelaws.exact.errors import InputError, require
+from treelaws.exact.notation import number_of
+from treelaws.exact.numbers import exact
+from treelaws.files.json_values import dumps, expect, loads
+from treelaws.files.rules_file import rules_from_json, rules_to_json
+from treelaws.files.tree_file import (
     answer_from_json,
     attribute_from_json,
     attribute_to_json,
     tree_from_json,
 )
+from treelaws.render import words
+from treelaws.render.findings import Finding
+from treelaws.render.report import Report
+from treelaws.tables.labels import label
 
 ALWAYS_SENT = ("criterion", "max_depth", "min_split", "min_leaf")
 
@@ -136,10 +139,10 @@ class Case:
                 chances, at_leaf = class_shares(tree, row), not listed.nodes[listed.end(row)].test
                 tied = [k for k, p in chances.items() if p >= max(chances.values()) - 64 * unit]
                 alone = len(list(arrivals(tree, row))) == 1
-                agrees = words.label(answer) in ([right] if at_leaf and alone else tied)
+                agrees = label(answer) in ([right] if at_leaf and alone else tied)
             else:
                 slack = 4 * (len(self.y) + 8) * unit * max(abs(exact(y)) for y in self.y)
-                agrees = abs(words.number_of(answer) - Fraction(right)) <= slack
+                agrees = abs(number_of(answer) - Fraction(right)) <= slack
             if not agrees:
                 message = (
                     f"for the query {dumps(query)} the learner predicts otherwise than its tree"

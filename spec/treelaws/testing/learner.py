@@ -10,8 +10,8 @@ from queue import Empty, Queue
 from threading import Thread
 from typing import Any
 
-from treelaws.core.errors import InputError
-from treelaws.formats.json_values import dumps, loads
+from treelaws.exact.errors import InputError
+from treelaws.files.json_values import dumps, loads
 
 MAX_LINE, STDERR_KEPT = 2**22, 2000
 
@@ -38,7 +38,9 @@ class Command:
         except LearnerError as error:
             self.close()
             said = running.stderr.decode(errors="replace").strip()
-            raise type(error)(f"{error}" + f". Its standard error:\n{said}" * bool(said)) from None
+            raise type(error)(
+                f"{error}. Its standard error:\n{said}" if said else f"{error}"
+            ) from None
 
     def close(self) -> None:
         if self.running:

@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 from treelaws.core.rules import C45, CART, CART_REGRESSION, ID3, Rules
 from treelaws.core.summary import Tally
 from treelaws.testing.case import Case
-from treelaws.testing.known import ABSOLUTE, attributes_of
+from treelaws.testing.named_cases import ABSOLUTE, attributes_of
 
 
 @frozen

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from treelaws.api.start import as_rules
 from treelaws.core.dataset import Attribute, Categorical, Dataset, Numeric
-from treelaws.core.errors import require
 from treelaws.core.rules import CART, Rules
 from treelaws.core.summary import Tally
+from treelaws.exact.errors import require
 from treelaws.testing.case import Case
 
 ORDINARY_NUMBERS: Sequence[Sequence[float]] = (
@@ -79,12 +79,14 @@ def cases(
     pools: list[Sequence[Any]] = []
     for k in range(one_of((1, 2, 2, 3))):
         if numeric and not (categorical and draw(st.booleans())):
-            wide = [ORDINARY_NUMBERS[5]] * 8 * (size > 20)
+            wide = [ORDINARY_NUMBERS[5]] * 8 if size > 20 else []
             usual = [*ORDINARY_NUMBERS, *ORDINARY_NUMBERS[1:4]]
             pools.append(one_of([*usual, *(EXTREME_NUMBERS if extremes else ()), *wide]))
             attributes.append(Numeric(f"x{k}"))
         else:
-            pools.append("abcdefghij"[: one_of((2, 3, 4, 4, 5, 1, *(9, 10) * 2 * (size > 10)))])
+            pools.append(
+                "abcdefghij"[: one_of((2, 3, 4, 4, 5, 1, *((9, 10, 9, 10) if size > 10 else ())))]
+            )
             attributes.append(Categorical(f"x{k}", pools[-1]))
     gappy = [[*pool, *[None] * (missing * one_of((0, 1 + len(pool) // 3)))] for pool in pools]
     if rules.measure.summary is Tally:

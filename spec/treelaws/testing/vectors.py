@@ -1,7 +1,6 @@
 """Test vectors: plain JSON, for implementations that will never run Python."""
 
 from collections.abc import Iterator, Mapping
-from fractions import Fraction
 from importlib.resources import files
 from itertools import islice
 from typing import Any
@@ -12,20 +11,21 @@ from treelaws.api.growing import all_trees, grow
 from treelaws.api.pruning import pruning_path
 from treelaws.api.start import start
 from treelaws.api.trees import Tree
-from treelaws.audit import words
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core.decision import decide
-from treelaws.core.exact import Score, near
 from treelaws.core.impurity import CRITERIA
 from treelaws.core.predict import predict
-from treelaws.core.rows import Sample
+from treelaws.core.routing import Test
 from treelaws.core.rules import CART, CART_REGRESSION
-from treelaws.core.splits import Split, Test
-from treelaws.formats.json_values import dumps
-from treelaws.formats.tree_file import test_to_json
+from treelaws.core.sample import Sample
+from treelaws.core.splits import Split
+from treelaws.exact.logs import Score, near
+from treelaws.exact.notation import formula
+from treelaws.files.json_values import dumps
+from treelaws.files.tree_file import test_to_json
 from treelaws.testing.case import Case
-from treelaws.testing.known import KNOWN, QUERIED, table
 from treelaws.testing.mistakes import MISTAKES, Mistake, random_tables
+from treelaws.testing.named_cases import KNOWN, QUERIED, table
 
 MOST_TREES = 12
 """A table with more right trees than this makes no vector."""
@@ -63,14 +63,14 @@ def _vector(
 
 
 def _figure(x: Score) -> dict[str, Any]:
-    return {"exact": words.formula(x), "float": float(near(x))}
+    return {"exact": formula(x), "float": float(near(x))}
 
 
 def _measures() -> Iterator[dict[str, Any]]:
     for name, mistake in MEASURES.items():
         rules = evolve(CART, criterion=name)
         for k, case in enumerate(islice(random_tables(rules, "", True, name), 6), 1):
-            impurity = CRITERIA[name].impurity(start(case.data, rules, None, True).rows.summary)
+            impurity = CRITERIA[name].impurity(start(case.data, rules).site.summary)
             yield _vector(f"measure/{name}/{k}", "node.counts", mistake, case, [_figure(impurity)])
 
 
@@ -100,16 +100,18 @@ def _shapes(answers: list[Any]) -> set[frozenset[tuple[int, ...]]]:
 
 def _parts(sample: Sample, test: Test) -> tuple[Sample, ...]:
     """Each branch's rows. One with a missing value that is shared is in all that have any."""
-    return sample.divide(test, [Fraction(bool(p.examples)) for p in sample.divide(test)[:-1]])[:-1]
+    return sample.divide(
+        test, "fractional", [p.weight for p in sample.divide(test).branches]
+    ).branches
 
 
 def _splits(case: Case) -> list[Any]:
-    root = start(case.data, case.rules, None, plain=False)
+    site = start(case.data, case.rules).site
     return [
         test_to_json(split.test)
-        | {"branches": [[e.row for e in p.examples] for p in _parts(root.rows.sample, split.test)]}
+        | {"branches": [list(part.rows) for part in _parts(site.sample, split.test)]}
         | {"score": _figure(split.score)}
-        for split in decide(root.rows, root.rules, root.place)
+        for split in decide(site).outcomes
         if isinstance(split, Split)
     ]
 
@@ -129,7 +131,7 @@ def _trees(case: Case) -> list[Any]:
                 if node.test
                 else {"predict": node.answer}
             )
-            nodes.append(own | {"rows": [example.row for example in samples[number].examples]})
+            nodes.append(own | {"rows": list(samples[number].rows)})
             if node.test:
                 samples |= dict(zip(node.children, _parts(samples[number], node.test), strict=True))
         written.append({"format": "treelaws-tree", "version": 1, "nodes": nodes})

@@ -1,0 +1,64 @@
+"""Explaining: the working that each decision kept."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from toolz import concat
+
+from treelaws.api.start import as_rules, start
+from treelaws.core.candidates import by_attribute
+from treelaws.core.decision import Decision, decide, dictated_order, testable
+from treelaws.core.rules import CART, Rules
+from treelaws.core.selection import best_by_gain
+from treelaws.core.site import Site
+from treelaws.core.splits import Split
+from treelaws.core.stops import BeforeSplits
+from treelaws.fast.screen.table import Screening
+from treelaws.fast.tiers import with_every_split
+from treelaws.render.working import Explanation, Working
+
+
+def explain(
+    data: Any,
+    rules: Rules | str = CART,
+    *,
+    validation: Any = None,
+    exact: bool = False,
+    every_candidate: bool = False,
+) -> Explanation:
+    """The working at each node, with each attribute's best split or with every candidate."""
+    site = start(data, as_rules(rules), validation, Screening(each_attribute=True)).site
+    nodes = tuple(_workings(with_every_split(site) if every_candidate else site, every_candidate))
+    return Explanation(nodes, site.rules, exact)
+
+
+def _workings(root: Site, every_candidate: bool) -> Iterator[Working]:
+    pending = [root]
+    while pending:
+        site = pending.pop()
+        decision = decide(site)
+        yield _working(site, decision, every_candidate)
+        if isinstance(taken := decision.outcomes[0], Split):
+            pending += reversed(site.below(taken.test))
+
+
+def _working(site: Site, decision: Decision, every_candidate: bool) -> Working:
+    attributes = () if isinstance(decision.outcomes[0], BeforeSplits) else testable(site)
+    listed = decision.candidates
+    if listed and dictated_order(site):
+        # The attributes that the order passed over are shown beside the one that it chose.
+        listed = tuple(concat(site.steps.candidates(site, [a]) for a in attributes))
+    having = {split.test.attribute for split in listed}
+    losses = decision.best[0].validation if decision.best else None
+    return Working(
+        conditions=tuple(site.path),
+        summary=site.summary,
+        answers=site.own_or_parent.answers,
+        choices=decision.outcomes,
+        splits=listed
+        if every_candidate
+        else tuple(concat(map(best_by_gain, by_attribute(listed)))),
+        best=decision.best,
+        barred=tuple(a.name for a in attributes if a.name not in having),
+        validation=(site.validation.weight, *losses) if site.validation and losses else None,
+    )

@@ -1,0 +1,108 @@
+"""A dialect: how one library's trees are grown and judged. And an audit under a dialect."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+
+from attrs import frozen
+
+from treelaws.audit import rounding
+from treelaws.audit.foreign import ForeignTree
+from treelaws.audit.remarks import Remark
+from treelaws.core.dataset import Dataset
+from treelaws.core.decision import TEXTBOOK
+from treelaws.core.routing import Test
+from treelaws.core.rules import Rules
+from treelaws.core.site import Site, Steps
+from treelaws.core.summary import Summary
+from treelaws.exact.numbers import ZERO
+from treelaws.fast.screen.targets import Array
+
+
+def _no_notes(rules: Rules) -> tuple[str, ...]:
+    return ()
+
+
+def _as_given(data: Dataset) -> Dataset:
+    return data
+
+
+def _as_stated(rules: Rules, root: Summary) -> Rules:
+    return rules
+
+
+def _not_narrowed(site: Site, test: Test | None) -> Sequence[Site]:
+    return [site]
+
+
+def _as_found(
+    remarks: Sequence[Remark], audit: Audit, summaries: Mapping[int, Summary]
+) -> Sequence[Remark]:
+    return remarks
+
+
+def _no_error(root: Site, unit: Fraction) -> Fraction:
+    return ZERO
+
+
+@frozen(kw_only=True)
+class Dialect:
+    """The defaults describe a learner that takes the textbook's steps in floats."""
+
+    options: type | None = None
+    """The record of the library's own options, which is held in ``Rules.dialect``."""
+    steps: Steps = TEXTBOOK
+    screened: bool = False
+    """Whether the screen may shortlist. Of the splits that they ask it for, the steps must then
+    admit all that the textbook does, but for the cuts that ``apart`` bars."""
+    apart: Callable[[Array, Array], Array] | None = None
+    tries_more: bool = False
+    """Whether the library may try candidates beyond those listed, and so beat the best of them."""
+    drops_unlabelled: bool = False
+    """Whether the library passes over rows that have no target."""
+
+    seen: Callable[[Dataset], Dataset] = _as_given
+    """The data as the library holds it."""
+    settled: Callable[[Rules, Summary], Rules] = _as_stated
+    """The rules, with any limit that the library scales by the root worked out."""
+    narrowed: Callable[[Site, Test | None], Sequence[Site]] = _not_narrowed
+    """The ways that a node may have been decided. It is right if it is right in any of them."""
+    review: Callable[[Sequence[Remark], Audit, Mapping[int, Summary]], Sequence[Remark]] = _as_found
+    """The remarks, once the limits on the whole tree are taken into account."""
+    reviewed: tuple[str, ...] = ()
+    """The rules whose remarks stand only once ``review`` has seen them."""
+    notes: Callable[[Rules], tuple[str, ...]] = _no_notes
+    """What a report should say of how the tree was judged."""
+
+    gain_error: Callable[[Site, Sequence[Summary], Fraction], Fraction] = rounding.gain_error
+    impurity_error: Callable[[Site, Fraction], Fraction] = rounding.impurity_error
+    pruning_error: Callable[[Site, Fraction], Fraction] = _no_error
+    """The error of a link's α, anywhere below this root."""
+    limits_moved: Callable[[Site, int, Fraction], Site] = rounding.limits_moved
+
+
+@frozen(eq=False)
+class Audit:
+    """A tree, the site of its root, and what it is judged by. ``unit`` is its precision."""
+
+    tree: ForeignTree
+    root: Site
+    dialect: Dialect
+    unit: Fraction
+
+    def gain_error(self, site: Site, parts: Sequence[Summary] = ()) -> Fraction:
+        return self.dialect.gain_error(site, parts, self.unit)
+
+    @cached_property
+    def pruning_error(self) -> Fraction:
+        return self.dialect.pruning_error(self.root, self.unit)
+
+    def stricter(self, site: Site) -> Site:
+        """The site, were rounding to make every limit as hard to pass as it can."""
+        return self.dialect.limits_moved(site, 1, self.unit)
+
+    def looser(self, site: Site) -> Site:
+        """The site, were rounding to make every limit as easy to pass as it can."""
+        return self.dialect.limits_moved(site, -1, self.unit)

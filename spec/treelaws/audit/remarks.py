@@ -1,0 +1,97 @@
+"""What the audit has to say of a node, as data. ``render.findings`` puts it into words."""
+
+from collections.abc import Iterable, Mapping
+from enum import Enum, auto
+from typing import Literal, TypeAlias
+
+from attrs import evolve, field, frozen
+
+from treelaws.core.routing import Condition, Test
+from treelaws.core.stops import Stop
+from treelaws.exact.logs import Exact, Score
+from treelaws.exact.recursion import Trail
+
+Grade: TypeAlias = Literal["violation", "unchecked", "rounding", "harmless", "tie"]
+GRADES: tuple[Grade, ...] = ("violation", "unchecked", "rounding", "harmless", "tie")
+
+
+class Cause(Enum):
+    """What was found. A cause may also qualify another."""
+
+    ROWS_LOST = auto()
+    VALUE_IN_NO_ROW = auto()
+    ONE_BRANCH = auto()
+    MISSING_NOT_SHARED = auto()
+    MISSING_ALONE = auto()
+    CATEGORIES_TOGETHER = auto()
+    NOT_BINARY = auto()
+    NOT_ONE_VS_REST = auto()
+    TIED = auto()
+    STOP_HOLDS = auto()
+    TOO_SMALL = auto()
+    OUT_OF_ORDER = auto()
+    NOT_ATTRIBUTES_BEST = auto()
+    BELOW_BEST = auto()
+    UNDER_AVERAGE = auto()
+    BARRED_BY_DIALECT = auto()
+    CHILDREN_EXCHANGED = auto()
+    NO_STOP_HOLDS = auto()
+    FALSE_STOP = auto()
+    CLASS_WEIGHT = auto()
+    IN_EMPTY_NODE = auto()
+    MEAN = auto()
+    MEDIAN = auto()
+    FALSE_FIGURE = auto()
+    NOT_WORTH_KEEPING = auto()
+    WORTH_KEEPING = auto()
+    TIES_UNSEARCHED = auto()
+    PRUNING_KEEPS = auto()
+    PRUNING_MOVES = auto()
+    NEAREST_TREE = auto()
+    LIBRARY_PRUNES_SO = auto()
+    TOO_MANY_LEAVES = auto()
+    PASSED_OVER = auto()
+    NOT_MODELLED = auto()
+    BUT_NOT_MODELLED = auto()
+    PREDICTS_OTHERWISE = auto()
+
+
+@frozen
+class ALeaf:
+    """The choice to make a leaf, for whatever reason."""
+
+
+Choice: TypeAlias = Test | ALeaf | Stop | str | Exact
+
+
+@frozen
+class Remark:
+    """One thing to say of one node. ``scores`` holds the tree's figure and the right one."""
+
+    node: int
+    rule: str
+    grade: Grade
+    cause: Cause
+    conditions: Trail[Condition] = field(factory=Trail)
+    chosen: Choice | None = None
+    best: tuple[Choice, ...] = ()
+    scores: tuple[Score, Score] | None = None
+    facts: Mapping[str, object] = field(factory=dict)
+    """Whatever else the cause speaks of, by name."""
+    qualifiers: tuple[Cause, ...] = ()
+
+    def qualified(self, cause: Cause, **facts: object) -> "Remark":
+        return evolve(self, qualifiers=(*self.qualifiers, cause), facts={**self.facts, **facts})
+
+
+def verdict(grades: Iterable[Grade], strict: bool = False) -> str:
+    """``violates``, ``undecided`` or ``conforms``. If strict, rounding is a violation."""
+    found = set(grades)
+    if "violation" in found or (strict and "rounding" in found):
+        return "violates"
+    return "undecided" if "unchecked" in found else "conforms"
+
+
+def misshapes(remark: Remark) -> bool:
+    """Whether the remark says that the tree has the wrong shape."""
+    return remark.grade == "violation" and remark.rule.startswith(("split.", "stop.", "prune."))

@@ -1,0 +1,65 @@
+"""How far a split falls short of the best ones."""
+
+from typing import Any
+
+from attrs import evolve
+
+from treelaws.audit.choices import as_chosen
+from treelaws.audit.remarks import Cause, Remark
+from treelaws.audit.visit import Visit
+from treelaws.core.decision import Decision, dictated_order
+from treelaws.core.selection import best_by_gain
+from treelaws.core.site import Site
+from treelaws.core.splits import Split
+from treelaws.core.stops import NoSplit
+from treelaws.exact.logs import difference, near
+from treelaws.exact.numbers import ZERO
+
+
+def as_good(site: Site, own: Split, other: Split) -> bool:
+    """Whether the split could stand in the place of a right one."""
+    if own.test.attribute != other.test.attribute:
+        return False
+    if own.branches == other.branches:
+        return True
+    own = evolve(own, penalty=other.penalty)
+    return own.gain == other.gain and own.score == other.score and site.steps.admissible(site, own)
+
+
+def shortfall(visit: Visit, own: Split, decision: Decision) -> Remark | None:
+    """The remark on a split that is not as good as the best of this decision."""
+    site, best, name = visit.site, decision.best, own.test.attribute
+    attribute = next(a for a in site.data.attributes if a.name == name)
+    entry = next(iter(best_by_gain(site.steps.candidates(site, [attribute]))), None)
+    own = evolve(own, penalty=entry.penalty) if entry else own
+    if any(as_good(site, own, other) for other in best):
+        return None
+
+    def violation(rule: str, cause: Cause, **facts: Any) -> Remark:
+        return visit.remark(rule, "violation", cause, own.test, as_chosen(best), **facts)
+
+    # A split that is admissible only by rounding, or that the dialect does not list, may win.
+    may_win = visit.audit.dialect.tries_more or not site.steps.admissible(site, own)
+    if not best:
+        return None if may_win else violation("split.best", Cause.STOP_HOLDS, stop=NoSplit())
+    if dictated_order(site) and name != best[0].test.attribute:
+        return violation("split.order", Cause.OUT_OF_ORDER)
+    error = visit.audit.gain_error(site, (*own.branches, *best[0].branches))
+    behind_entry = difference(own.gain, entry.gain) if entry else ZERO
+    if own.criterion.by_ratio:
+        if entry and behind_entry > error:
+            gains = (own.gain, entry.gain)
+            return violation("split.best", Cause.NOT_ATTRIBUTES_BEST, scores=gains, test=entry.test)
+        error *= 2 / near(min(own.split_information, best[0].split_information))
+    scores = (own.score, best[0].score)
+    below = violation("split.best", Cause.BELOW_BEST, scores=scores, criterion=own.criterion)
+    gap = difference(*scores)
+    if gap > error:
+        return below
+    if gap > 0 or 0 < behind_entry <= error:
+        return evolve(below, grade="rounding")
+    if may_win:
+        return None
+    return below.qualified(
+        Cause.UNDER_AVERAGE if site.rules.average_gain else Cause.BARRED_BY_DIALECT
+    )

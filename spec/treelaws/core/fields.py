@@ -1,0 +1,32 @@
+"""What the fields of a record may hold. An invalid value cannot be built."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from attrs import Attribute
+
+from treelaws.exact.errors import require
+from treelaws.exact.logs import Exact
+
+T = TypeVar("T")
+Amount = TypeVar("Amount", bound=Exact | int | None)
+
+
+def as_tuple(items: Iterable[object]) -> tuple[object, ...]:
+    """The items, in a form that cannot change."""
+    return tuple(items)
+
+
+def one_of(*options: T) -> Callable[[object, "Attribute[T]", T], None]:
+    """A validator that admits just these values."""
+
+    def check(_: object, field: "Attribute[T]", value: T) -> None:
+        listed = ", ".join(map(str, options))
+        require(value in options, f"{field.name} must be one of {listed}, not {value!r}")
+
+    return check
+
+
+def not_negative(_: object, field: "Attribute[Amount]", value: Amount) -> None:
+    """A validator that admits zero or more, or no value."""
+    require(value is None or value >= 0, f"{field.name} must not be negative")

@@ -1,1 +1,0 @@
-"""Pruning: one fold, and a small method for each way to use it."""

@@ -1,0 +1,97 @@
+"""The stop cases: every reason for a node to be a leaf, each with its evidence.
+
+A tree file holds only a case's ``value``, so evidence may be absent and plays no part in equality.
+"""
+
+from fractions import Fraction
+from typing import TypeAlias
+
+from attrs import field, frozen
+
+from treelaws.exact.logs import Exact
+
+
+@frozen
+class NoExamples:
+    """No row reaches the node: a branch for a category that is absent here."""
+
+    name, value = "NO_EXAMPLES", "no-examples"
+
+
+@frozen
+class Pure:
+    """Every row has the same target."""
+
+    name, value = "PURE", "pure"
+
+
+@frozen
+class TooDeep:
+    """The node is at ``max_depth``."""
+
+    limit: int | None = field(default=None, eq=False)
+    name, value = "DEPTH", "depth"
+
+
+@frozen
+class TooFewRows:
+    """The node has fewer rows than ``min_split``."""
+
+    rows: Fraction | None = field(default=None, eq=False)
+    limit: Fraction | None = field(default=None, eq=False)
+    name, value = "TOO_FEW_ROWS", "too-few-rows"
+
+
+@frozen
+class LowImpurity:
+    """The impurity is under ``min_impurity``."""
+
+    impurity: Exact | None = field(default=None, eq=False)
+    limit: Fraction | None = field(default=None, eq=False)
+    name, value = "LOW_IMPURITY", "low-impurity"
+
+
+@frozen
+class NoAttributes:
+    """The targets differ, but every attribute that may be tested is constant here."""
+
+    name, value = "NO_ATTRIBUTES", "no-attributes"
+
+
+@frozen
+class NoSplit:
+    """Some attribute varies, but the rules admit none of its splits."""
+
+    name, value = "NO_SPLIT", "no-split"
+
+
+@frozen
+class LowGain:
+    """The best split gains less than ``min_gain``, or nothing where ``zero_gain`` is stop."""
+
+    gain: Exact | None = field(default=None, eq=False)
+    limit: Fraction | None = field(default=None, eq=False)
+    name, value = "LOW_GAIN", "low-gain"
+
+
+@frozen
+class WorseOnValidation:
+    """The best split would raise the loss on the validation rows."""
+
+    before: Fraction | None = field(default=None, eq=False)
+    after: Fraction | None = field(default=None, eq=False)
+    name, value = "VALIDATION", "validation"
+
+
+@frozen
+class Pruned:
+    """Pruning put this leaf, at this cost, in the place of a subtree."""
+
+    cost: Exact | None = field(default=None, eq=False)
+    subtree_cost: Exact | None = field(default=None, eq=False)
+    name, value = "PRUNED", "pruned"
+
+
+BeforeSplits: TypeAlias = NoExamples | Pure | TooDeep | TooFewRows | LowImpurity
+AfterSplits: TypeAlias = NoAttributes | NoSplit | LowGain | WorseOnValidation
+Stop: TypeAlias = BeforeSplits | AfterSplits | Pruned

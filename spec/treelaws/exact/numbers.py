@@ -1,0 +1,33 @@
+"""Fractions, and the numbers that stand for them."""
+
+import math
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import TypeAlias, TypeVar
+
+from treelaws.exact.errors import require
+
+T = TypeVar("T")
+Number: TypeAlias = int | float | Decimal | Fraction
+ZERO, ONE = Fraction(0), Fraction(1)
+
+
+def exact(number: Number) -> Fraction:
+    """The number as a fraction. A float means the shortest decimal that spells it.
+
+    >>> exact(0.1)
+    Fraction(1, 10)
+    """
+    if isinstance(number, float):
+        require(math.isfinite(number), "a number must be finite")
+        return Fraction(*Decimal(float.__repr__(number)).as_integer_ratio())
+    return Fraction(number)
+
+
+def collect(amounts: Iterable[tuple[T, Fraction]]) -> Mapping[T, Fraction]:
+    """The total amount under each key."""
+    totals: dict[T, Fraction] = {}
+    for key, amount in amounts:
+        totals[key] = totals[key] + amount if key in totals else amount
+    return totals

@@ -1,0 +1,60 @@
+"""Every split of a categorical attribute, scored at once from a table of its categories."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from treelaws.core.candidates import MAX_CATEGORIES
+from treelaws.core.rules import Categories, Rules
+from treelaws.fast.screen.targets import Array, Scoring, Weights
+from treelaws.fast.sweep import binary_sides
+
+MAX_ONE_VS_REST = 1024
+"""Past so many categories, the matrix of sides would outgrow the work that it saves."""
+
+
+def category_scores(
+    codes: Array, missing: int, index: Array, scoring: Scoring, weights: Weights, rules: Rules
+) -> Array | None:
+    """The score of the multiway split, or of each of ``sides`` and then of present against missing.
+
+    ``None`` leaves the attribute to ``core``.
+    """
+    counts = np.bincount(codes, minlength=missing + 1)
+    present, gaps = counts.nonzero()[0], bool(counts[missing])
+    k = len(present) - gaps
+    if len(present) < 2:
+        return np.array([-np.inf])
+    most = {"subset": MAX_CATEGORIES, "one-vs-rest": MAX_ONE_VS_REST, "multiway": 0 if gaps else k}
+    if k < 2 or k > most[rules.categories] or rules.min_leaf_weight or rules.min_branch_weight:
+        return None
+    each = [None if weights.rough is None else weights.rough[index], *scoring.channels(index)]
+    table = np.array([counts, *(np.bincount(codes, w, missing + 1) for w in each)], float)[
+        :, present
+    ]
+    fewest = min(-(-rules.min_leaf // 1), len(index))
+
+    def score(parts: Array) -> Array:
+        scores = scoring.score(scoring.term(parts[2:]).sum(axis=0), parts[1])
+        return np.where(parts[0] >= fewest, scores, -np.inf)
+
+    if rules.categories == "multiway":
+        return np.array([score(table).sum()])
+    inside = _membership(k, rules.categories, gaps)
+    scores: Array = score(table @ inside) + score(table @ (1 - inside))
+    return np.append(scores[:-1].reshape(-1, 2).max(axis=1), scores[-1]) if gaps else scores
+
+
+cached_sides = lru_cache(64)(binary_sides)
+
+
+@lru_cache(64)
+def _membership(k: int, categories: Categories, gaps: bool) -> Array:
+    """A row for each group and a column for each candidate, with 1 on the first branch."""
+    chosen = cached_sides(k, categories)
+    if gaps:
+        chosen = [*(each for side in chosen for each in (side, (*side, k))), (k,)]
+    inside = np.zeros((k + gaps, len(chosen)))
+    for position, side in enumerate(chosen):
+        inside[side, position] = 1
+    return inside

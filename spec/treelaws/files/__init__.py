@@ -1,0 +1,1 @@
+"""Trees and rules, to and from JSON."""

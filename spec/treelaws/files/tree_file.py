@@ -1,0 +1,232 @@
+"""The tree file: a flat list of nodes in JSON."""
+
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, cast, get_args
+
+from attrs import asdict, fields
+
+from treelaws.audit.claims import BY_CLASS, QUANTITIES
+from treelaws.audit.foreign import Claim, ForeignNode, ForeignTree
+from treelaws.core.dataset import Answer, Attribute, Categorical, Numeric
+from treelaws.core.routing import Multiway, Presence, Subset, Test, Threshold
+from treelaws.core.stops import Stop
+from treelaws.core.summary import Summary, Tally
+from treelaws.core.tree import Head, Leaf, Tree, assemble
+from treelaws.exact.errors import InputError, require
+from treelaws.exact.notation import number_of
+from treelaws.exact.numbers import ZERO, exact
+from treelaws.files.json_values import dumps, expect, number, score
+from treelaws.files.nested import MAX_NODES, read_nested
+from treelaws.files.rules_file import rules_from_json, rules_to_json
+from treelaws.tables.labels import text_of
+
+FORMAT, VERSION = "treelaws-tree", 1
+KINDS = {Threshold: "threshold", Subset: "subset", Multiway: "multiway", Presence: "missing"}
+NEVER_NEGATIVE = ("rows", "weight", "counts", "squares", "error")
+STOPS = {kind.value: kind() for kind in get_args(Stop)}
+
+
+def tree_to_json(tree: ForeignTree) -> dict[str, Any]:
+    target = tree.target
+    written = {
+        "format": FORMAT,
+        "version": VERSION,
+        "target": target if isinstance(target, str | None) else attribute_to_json(target),
+        "weight": tree.weight,
+        "attributes": list(map(attribute_to_json, tree.attributes)),
+        "rules": tree.rules and rules_to_json(tree.rules),
+        "blur": tree.blur,
+        "unchecked": tree.unchecked,
+        "nodes": list(map(_node_to_json, tree.nodes)),
+    }
+    return {key: value for key, value in written.items() if value}
+
+
+def tree_text(tree: ForeignTree) -> str:
+    """The file, with a line for each attribute and each node."""
+
+    def entry(key: str, value: Any) -> str:
+        if key in ("attributes", "nodes"):
+            return f' "{key}": [\n  ' + ",\n  ".join(map(dumps, value)) + "]"
+        return f' "{key}": {dumps(value)}'
+
+    return "{\n" + ",\n".join(entry(*pair) for pair in tree_to_json(tree).items()) + "\n}\n"
+
+
+def attribute_to_json(attribute: Attribute) -> dict[str, Any]:
+    if isinstance(attribute, Numeric):
+        return {"name": attribute.name, "kind": "numeric"}
+    return {"name": attribute.name, "kind": "categorical", "values": list(attribute.values)}
+
+
+def test_to_json(test: Test) -> dict[str, Any]:
+    own = asdict(test, filter=lambda f, value: f.name != "missing" and value is not False)
+    missing = (
+        {} if isinstance(test, Presence) or test.missing is None else {"missing": test.missing}
+    )
+    return {"test": {"kind": KINDS[type(test)], **own}, **missing}
+
+
+def _node_to_json(node: ForeignNode) -> dict[str, Any]:
+    written = {**test_to_json(node.test), "children": node.children} if node.test else {}
+    written |= {} if node.answer is None else {"predict": node.answer}
+    written |= {"stop": node.stop.value} if node.stop else {}
+    summary: dict[str, Any] = asdict(node.summary, recurse=False) if node.summary else {}
+    if isinstance(node.summary, Tally):
+        summary["counts"] = dict(zip(summary.pop("classes"), summary["counts"], strict=True))
+    for claim in node.claims:
+        if claim.label is None:
+            summary[claim.quantity] = claim.value
+        else:
+            summary.setdefault(claim.quantity, {})[claim.label] = claim.value
+        written |= {"blur": claim.blur} if claim.blur else {}
+    return written | ({"summary": summary} if summary else {})
+
+
+def tree_from_json(value: Any) -> ForeignTree:
+    """The tree in a tree file's JSON, or in a nested dict."""
+    listed = isinstance(value, Mapping) and isinstance(value.get("nodes"), list)
+    if not (listed or (isinstance(value, Mapping) and isinstance(value.get("format"), str))):
+        return read_nested(value)
+    require(value.get("format") == FORMAT, f'a tree file needs "format": "{FORMAT}"')
+    version = expect(value.get("version"), int, "the tree file's version")
+    require(
+        version == VERSION, f"this treelaws reads tree files of version {VERSION}, not {version}"
+    )
+    nodes = expect(value.get("nodes"), list, "nodes")
+    require(len(nodes) <= MAX_NODES, f"a tree may have at most {MAX_NODES:,} nodes")
+    target, weight, blur = value.get("target"), value.get("weight"), _blur(value)
+    if "decimals" in value:
+        decimals = expect(value["decimals"], int, "decimals")
+        require(0 <= decimals <= 300, "decimals must be from 0 to 300")
+        blur = Fraction(1, 2 * 10**decimals)
+    return ForeignTree(
+        map(_node, nodes, range(len(nodes))),
+        None if value.get("rules") is None else rules_from_json(value["rules"]),
+        map(attribute_from_json, expect(value.get("attributes", []), list, "attributes")),
+        target if isinstance(target, str | None) else attribute_from_json(target),
+        None if weight is None else expect(weight, str, "weight"),
+        blur,
+        (
+            expect(u, str, "an option")
+            for u in expect(value.get("unchecked", []), list, "unchecked")
+        ),
+    )
+
+
+def _blur(value: Mapping[str, Any]) -> Fraction:
+    return abs(number(value["blur"], "blur")) if "blur" in value else ZERO
+
+
+def attribute_from_json(value: Any) -> Attribute:
+    name = expect(expect(value, dict, "an attribute").get("name"), str, "an attribute's name")
+    if value.get("kind") == "numeric":
+        return Numeric(name)
+    require(
+        value.get("kind") == "categorical", f"the kind of {name!r} must be numeric or categorical"
+    )
+    return Categorical(name, map(text_of, expect(value.get("values", []), list, "values")))
+
+
+def _node(value: Any, position: int) -> ForeignNode:
+    try:
+        node = expect(value, dict, "it")
+        stop, answer = node.get("stop"), node.get("predict")
+        require(stop in (None, *STOPS), f"its stop must be one of {', '.join(STOPS)}")
+        return ForeignNode(
+            None if node.get("test") is None else test_from_json(node),
+            [expect(c, int, "a child") for c in expect(node.get("children", []), list, "children")],
+            None if answer is None else answer_from_json(answer),
+            stop and STOPS[stop],
+            _claims(expect(node.get("summary", {}), dict, "its summary"), _blur(node)),
+        )
+    except InputError as error:
+        raise InputError(f"node {position}: {error}") from None
+
+
+def answer_from_json(value: Any) -> Answer:
+    return exact(value) if type(value) in (int, float, Decimal, Fraction) else text_of(value)
+
+
+def test_from_json(node: Mapping[str, Any]) -> Test:
+    test = expect(node["test"], dict, "its test")
+    name, missing = (
+        expect(test.get("attribute"), str, "its attribute"),
+        node.get("missing", test.get("missing")),
+    )
+    missing = None if missing is None else expect(missing, int, "missing")
+    match test.get("kind"):
+        case "threshold":
+            strict = expect(test.get("strict", False), bool, "strict")
+            return Threshold(name, number(test.get("threshold"), "its threshold"), missing, strict)
+        case "subset" | "multiway" as kind:
+            values = tuple(map(text_of, expect(test.get("values"), list, "its values")))
+            return (Subset if kind == "subset" else Multiway)(name, values, missing)
+        case "missing":
+            require(missing in (None, 1), "a test of kind missing sends missing values to child 1")
+            return Presence(name)
+    raise InputError(f"its test's kind must be one of {', '.join(KINDS.values())}")
+
+
+def _claims(summary: Mapping[str, Any], blur: Fraction) -> Iterator[Claim]:
+    for quantity, value in summary.items():
+        if quantity in BY_CLASS:
+            for label, count in expect(value, dict, quantity).items():
+                yield Claim(quantity, number(count, quantity), text_of(label), blur)
+        elif quantity in QUANTITIES:
+            yield Claim(quantity, score(value, quantity), None, blur)
+        else:
+            raise InputError(
+                f"a summary has no {quantity!r}, only {', '.join(QUANTITIES + BY_CLASS)}"
+            )
+
+
+def completed(tree: ForeignTree) -> Tree | None:
+    """The tree as ``core`` holds it, if it states all that that takes, and nothing else."""
+    rules, target = tree.rules, tree.target
+    if not rules or isinstance(target, str | None) or tree.blur or tree.unchecked:
+        return None
+    kind, kinds = rules.measure.summary, {a.name: type(a) for a in tree.attributes}
+    if isinstance(target, Categorical) != (kind is Tally):
+        return None
+    heads: list[Head] = []
+    order = [0]
+    for position, node in enumerate(tree.nodes):
+        summary = _summary(node, kind, target)
+        if summary is None or order.pop() != position or not (position or summary.weight):
+            return None
+        order += reversed(node.children)
+        if test := node.test:
+            wrong = {Threshold: Categorical, Subset: Numeric, Multiway: Numeric}.get(type(test))
+            if (
+                kinds.get(test.attribute, wrong) is wrong
+                or node.answer is not None
+                or len(node.children) < 2
+            ):
+                return None
+            heads.append((summary, test))
+        elif isinstance(target, Numeric):
+            heads.append(Leaf(summary, number_of(node.answer or ZERO), node.stop))
+        elif node.answer in target.values:
+            heads.append(Leaf(summary, node.answer, node.stop))
+        else:
+            return None
+    return Tree(assemble(heads), tree.attributes, target, rules, tree.weight)
+
+
+def _summary(node: ForeignNode, kind: Any, target: Attribute) -> Summary | None:
+    stated = {(claim.quantity, claim.label): claim.value for claim in node.claims}
+    keys: list[tuple[str, str | None]] = [(f.name, None) for f in fields(kind)]
+    if isinstance(target, Categorical):
+        keys = [("rows", None), *(("counts", label) for label in target.values)]
+    amounts = [v for (k, _), v in stated.items() if k in NEVER_NEGATIVE]
+    if set(stated) != set(keys) or not all(isinstance(v, Fraction) and v >= 0 for v in amounts):
+        return None
+    rows, *rest = cast(list[Fraction], [stated[key] for key in keys])
+    return (
+        Tally(rows, target.values, tuple(rest))
+        if isinstance(target, Categorical)
+        else kind(rows, *rest)
+    )

@@ -1,1 +1,0 @@
-"""Tables and trees in; text, JSON, rules and pictures out."""

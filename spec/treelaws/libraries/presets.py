@@ -1,0 +1,46 @@
+"""The rules, dialects and pruning methods that have names."""
+
+from collections.abc import Mapping
+
+from treelaws.audit.dialect import Dialect
+from treelaws.core.methods import Collapse, CostComplexity, ErrorBased, Method, ReducedError
+from treelaws.core.rules import C45, CART, CART_REGRESSION, ID3, Rules
+from treelaws.libraries.rpart import dialect as rpart
+from treelaws.libraries.scikit_learn import dialect as scikit_learn
+from treelaws.libraries.weka import dialect as weka
+
+PRESETS: Mapping[str, Rules] = {
+    "cart": CART,
+    "cart-regression": CART_REGRESSION,
+    "id3": ID3,
+    "c45": C45,
+    "j48": weka.J48,
+    "j48-unpruned": weka.J48_UNPRUNED,
+    "weka-id3": weka.WEKA_ID3,
+    "scikit-learn": scikit_learn.CLASSIFIER,
+    "scikit-learn-regression": scikit_learn.REGRESSOR,
+    "rpart": rpart.CLASS,
+    "rpart-regression": rpart.ANOVA,
+}
+
+DIALECTS: Mapping[str, Dialect] = {
+    "j48": weka.J48_DIALECT,
+    "weka-id3": weka.ID3_DIALECT,
+    "scikit-learn": scikit_learn.SCIKIT_LEARN,
+    "rpart": rpart.RPART,
+}
+
+METHODS: Mapping[str, type[Method]] = {
+    "cost-complexity": CostComplexity,
+    "reduced-error": ReducedError,
+    "error-based": ErrorBased,
+    "collapse": Collapse,
+}
+
+NO_DIALECT = Dialect(screened=True)
+
+
+def dialect_of(rules: Rules) -> Dialect:
+    """The dialect whose options the rules hold, or else the textbook's steps in floats."""
+    own = (dialect for dialect in DIALECTS.values() if dialect.options is type(rules.dialect))
+    return next(own, NO_DIALECT)

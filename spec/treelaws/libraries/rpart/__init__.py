@@ -1,0 +1,1 @@
+"""rpart: its rules, its rounding, and the exporter of its trees."""

@@ -1,0 +1,148 @@
+"""rpart's rules and rounding."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+
+from attrs import evolve, field, frozen
+
+from treelaws.audit.dialect import Audit, Dialect
+from treelaws.audit.remarks import Remark
+from treelaws.audit.rounding import (
+    FLOAT64,
+    STEEPEST_LOG,
+    UNBOUNDED,
+    drift,
+    gain_error,
+    in_bits,
+    limits_moved,
+    size,
+    swamped,
+    under,
+    value_error,
+)
+from treelaws.core.candidates import admissible, candidates
+from treelaws.core.dataset import Attribute, Categorical
+from treelaws.core.decision import TEXTBOOK
+from treelaws.core.methods import CostComplexity
+from treelaws.core.rules import CART, Rules
+from treelaws.core.site import Site
+from treelaws.core.splits import Split
+from treelaws.core.summary import Moments, Summary, Tally
+from treelaws.exact.irrational import root_bound
+from treelaws.exact.numbers import exact
+from treelaws.fast.prefixes import rate
+from treelaws.fast.sweep import subset_splits
+from treelaws.fast.tiers import fastest_grouping, with_every_split
+from treelaws.libraries.rpart.cp import review_cp
+
+NEGLIGIBLE = Fraction(1, 10**10)
+"""An improvement must be more than this share of the largest in the fit."""
+
+
+@frozen
+class Rpart:
+    """A negative ``cp`` prunes nothing."""
+
+    unit: Fraction = FLOAT64
+    cp: Fraction = field(default=Fraction(1, 100), converter=exact)
+
+
+def _cp(rules: Rules) -> Fraction:
+    assert isinstance(rules.dialect, Rpart)
+    return rules.dialect.cp
+
+
+def _settled(rules: Rules, root: Summary) -> Rules:
+    if _cp(rules) < 0 or rules.pruning:
+        return rules
+    return evolve(rules, pruning=[CostComplexity(_cp(rules) * root.error / root.weight)])
+
+
+def _candidates(site: Site, among: Sequence[Attribute]) -> Iterable[Split]:
+    """With two classes or a number, only prefixes by rate. Equal rates come in any order."""
+    node = site.summary
+    if not (isinstance(node, Moments) or (isinstance(node, Tally) and len(node.classes) <= 2)):
+        return candidates(site, among)
+    factors = [a for a in among if isinstance(a, Categorical)]
+    splits = list(candidates(site, [a for a in among if a not in factors]))
+    for grouping in (fastest_grouping(site, factor) for factor in factors):
+        rates = {group.value: rate(group.summary, node) or 0 for group in grouping.groups}
+        for bar in sorted(set(rates.values()))[:-1]:
+            own = subset_splits(grouping, [value for value, r in rates.items() if r <= bar])
+            splits += [split for split in own if admissible(site, split)]
+    names = [attribute.name for attribute in among]
+    return sorted(splits, key=lambda split: names.index(split.test.attribute))
+
+
+def _review(
+    remarks: Sequence[Remark], audit: Audit, summaries: Mapping[int, Summary]
+) -> Sequence[Remark]:
+    return review_cp(remarks, audit, _cp(audit.root.rules) * audit.root.summary.error)
+
+
+def _gain_error(site: Site, parts: Sequence[Summary], unit: Fraction) -> Fraction:
+    node = site.summary
+    if swamped(node, parts, unit):
+        return UNBOUNDED
+    if not isinstance(node, Moments):
+        return gain_error(site, parts, unit)
+    # The targets are centred on a rounded mean, and then taken to sum to zero.
+    mean, real = node.answers[0], [part for part in (node, *parts) if part.weight]
+    away = (abs(Fraction(part.answers[0]) - mean) for part in real)
+    reach = max(root_bound(node.error / node.weight), *away)
+    off = value_error(node, unit) ** 2 * node.weight / min(part.weight for part in real)
+    return 32 * drift(node, unit) * reach * (reach + size(node)) + 4 * off
+
+
+def _node_error(site: Site, unit: Fraction) -> Fraction:
+    return _gain_error(site, (), unit)
+
+
+def _limits_moved(site: Site, sign: int, unit: Fraction) -> Site:
+    node, data, error = site.summary, site.data, _node_error(site, unit)
+    moved = limits_moved(site, sign, unit, error)
+    if sign < 0:
+        return under(moved, zero_gain="split")
+    # Anova scales an improvement by the node's error, and classification by its weight.
+    largest = node.error if isinstance(node, Moments) else STEEPEST_LOG * data.weight
+    least = NEGLIGIBLE * largest / node.weight + 2 * error
+    moved = under(moved, min_gain=max(moved.rules.min_gain, least))
+    if data.weights and in_bits(site) and any(w != int(w) for w in data.weights.numbers):
+        return evolve(moved, steps=evolve(moved.steps, candidates=_candidates_never_nan))
+    return moved
+
+
+def _candidates_never_nan(site: Site, among: Sequence[Attribute]) -> Iterable[Split]:
+    """The candidates that are left where rounding does its worst to the information criterion.
+
+    A class that has left a branch may keep a weight just below zero. Its logarithm is then NaN,
+    and the split is never chosen.
+    """
+
+    def safe(split: Split) -> bool:
+        subtracted = split.branches[1:] if split.gap else split.branches
+        return all(_classes(part) == _classes(split.known) for part in subtracted)
+
+    return filter(safe, _candidates(with_every_split(site), among))
+
+
+def _classes(node: Summary) -> int:
+    return len(node.shares) if isinstance(node, Tally) else 0
+
+
+RPART = Dialect(
+    options=Rpart,
+    steps=evolve(TEXTBOOK, candidates=_candidates),
+    screened=True,
+    tries_more=True,
+    settled=_settled,
+    review=_review,
+    reviewed=("prune.cut", "prune.kept"),
+    gain_error=_gain_error,
+    impurity_error=_node_error,
+    pruning_error=_node_error,
+    limits_moved=_limits_moved,
+)
+
+CLASS = evolve(CART, min_split=20, min_leaf=7, max_depth=30, zero_gain="stop", dialect=Rpart())
+ANOVA = evolve(CLASS, criterion="squared-error")

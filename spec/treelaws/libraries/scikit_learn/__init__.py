@@ -1,0 +1,1 @@
+"""scikit-learn: its rules, its rounding, and readers of its trees."""

@@ -1,0 +1,73 @@
+"""A limit on the number of leaves, where the leaf with the greatest improvement is split first."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+from attrs import evolve
+
+from treelaws.audit.dialect import Audit
+from treelaws.audit.foreign import ForeignTree, breadth_first
+from treelaws.audit.remarks import Cause, Remark
+from treelaws.core.impurity import decrease
+from treelaws.core.summary import Summary
+from treelaws.exact.logs import Exact, Ratio
+from treelaws.exact.numbers import ZERO
+
+
+def review_leaf_limit(
+    remarks: Sequence[Remark], audit: Audit, summaries: Mapping[int, Summary], limit: int
+) -> Sequence[Remark]:
+    """In a full tree, an early stop is right unless its leaf should have had an earlier turn."""
+    nodes = audit.tree.nodes
+    leaves = sum(node.test is None for node in nodes)
+    if leaves > limit:
+        facts = {"leaves": leaves, "limit": limit}
+        return [*remarks, Remark(0, "tree.size", "violation", Cause.TOO_MANY_LEAVES, facts=facts)]
+    if leaves < limit:
+        return remarks
+    gains: dict[int, Exact] = {
+        n: decrease(
+            audit.root.rules.measure.impurity, summaries[n], [summaries[c] for c in node.children]
+        )
+        for n, node in enumerate(nodes)
+        if node.test and summaries[n].weight
+    }
+    early = {r.node: r for r in remarks if r.rule == "stop.early"}
+    for n, remark in early.items():
+        assert remark.scores and not isinstance(remark.scores[1], Ratio)
+        gains[n] = remark.scores[1]
+    worth = {n: gain * (summaries[n].weight / summaries[0].weight) for n, gain in gains.items()}
+    passed = _passed_over(audit.tree, worth, ZERO)
+    surely = _passed_over(audit.tree, worth, audit.pruning_error) if passed else passed
+    kept = [remark for remark in remarks if remark.rule != "stop.early"]
+    for n in passed | surely:
+        grade = early[n].grade if n in surely else "rounding"
+        kept.append(evolve(early[n], rule="tree.size", cause=Cause.PASSED_OVER, grade=grade))
+    return kept
+
+
+def _passed_over(tree: ForeignTree, worth: Mapping[int, Exact], slack: Fraction) -> set[int]:
+    """The open leaves that no order of best-first growth leaves unsplit.
+
+    A leaf worth more than the weakest split can have appeared only after that split was made. So
+    all such leaves lie below one weakest split, and below it the same must hold again.
+    """
+    parent = {child: n for n, node in enumerate(tree.nodes) for child in node.children}
+    roots: Sequence[int] = [0]
+    while True:
+        region = breadth_first(tree, roots)
+        splits = [worth[n] for n in region if n in worth and tree.nodes[n].test]
+        if not splits:
+            return set()
+        bar = min(splits) + slack
+        hot = {n for n in region if n in worth and not tree.nodes[n].test and worth[n] > bar}
+        if not hot:
+            return set()
+        below = {n: {n} & hot for n in region}
+        for n in reversed(region[len(roots) :]):
+            below[parent[n]] |= below[n]
+        weak = [n for n in region if n in worth and tree.nodes[n].test and worth[n] <= bar]
+        last = max(reversed(weak), key=lambda n: len(below[n]))
+        if below[last] != hot:
+            return hot - below[last]
+        roots = tree.nodes[last].children

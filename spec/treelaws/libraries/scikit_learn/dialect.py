@@ -1,0 +1,198 @@
+"""scikit-learn's rules and rounding: float32 inputs, and sums that are not centred."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from attrs import evolve, field, frozen
+
+from treelaws.audit.dialect import Audit, Dialect
+from treelaws.audit.remarks import Cause, Remark
+from treelaws.audit.rounding import (
+    FLOAT64,
+    STEEPEST_LOG,
+    UNBOUNDED,
+    drift,
+    in_bits,
+    limits_moved,
+    size,
+    swamped,
+    under,
+)
+from treelaws.core.candidates import admissible
+from treelaws.core.dataset import Column, Dataset, Example, Numeric
+from treelaws.core.decision import TEXTBOOK
+from treelaws.core.fields import not_negative
+from treelaws.core.routing import Test
+from treelaws.core.rules import CART, Order, Rules
+from treelaws.core.site import Site
+from treelaws.core.splits import Split
+from treelaws.core.stopping import vetoes
+from treelaws.core.stops import LowGain, Stop
+from treelaws.core.summary import Moments, Summary, Tally
+from treelaws.exact.errors import require
+from treelaws.exact.numbers import ZERO, exact
+from treelaws.libraries.scikit_learn.best_first import review_leaf_limit
+
+EPSILON = Fraction(1, 2**52)
+"""An impurity up to this counts as none, and an improvement may fall this far short."""
+
+
+@frozen
+class ScikitLearn:
+    """The parameters of scikit-learn that the textbook has no word for."""
+
+    unit: Fraction = FLOAT64
+    min_impurity_decrease: Fraction = field(default=ZERO, converter=exact, validator=not_negative)
+    max_leaf_nodes: int | None = field(default=None, validator=not_negative)
+    max_features: int | None = field(default=None, validator=not_negative)
+
+
+def _options(rules: Rules) -> ScikitLearn:
+    assert isinstance(rules.dialect, ScikitLearn)
+    return rules.dialect
+
+
+def _apart(low: Any, high: Any) -> Any:
+    """Whether a cut may fall between two neighbours. The screen asks it of whole arrays."""
+    return np.float32(high) > np.float32(low) + np.float32(1e-7)
+
+
+def _admissible(site: Site, split: Split) -> bool:
+    return admissible(site, split) and bool(not split.gap or _apart(*split.gap))
+
+
+def _vetoes(site: Site, split: Split) -> Iterator[Stop]:
+    yield from vetoes(site, split)
+    if least := _options(site.rules).min_impurity_decrease:
+        limit = least * site.data.weight / site.summary.weight
+        if split.gain < limit:
+            yield LowGain(split.gain, limit)
+
+
+def _narrowed(site: Site, test: Test | None) -> Sequence[Site]:
+    if not (_options(site.rules).max_features and site.summary.error):
+        return [site]
+    varying = (name for name in site.data.cells if len(site.sample.values(name)) > 1)
+    names = [test.attribute] if test else varying
+    return [under(site, order=[Order([name])]) for name in names] or [site]
+
+
+def _notes(rules: Rules) -> tuple[str, ...]:
+    if not (drawn := _options(rules).max_features):
+        return ()
+    return (
+        f"max_features is {drawn}, and the draws are not recorded: a split has to "
+        "be the best on its own feature, and a leaf needs one feature that cannot be split.",
+    )
+
+
+def _review(
+    remarks: Sequence[Remark], audit: Audit, summaries: Mapping[int, Summary]
+) -> Sequence[Remark]:
+    options = _options(audit.root.rules)
+
+    def unsure(remark: Remark) -> Remark:
+        if (remark.rule, remark.grade) != ("prune.cut", "violation"):
+            return remark
+        return evolve(remark, grade="unchecked").qualified(
+            Cause.BUT_NOT_MODELLED, option="ccp_alpha", other="max_leaf_nodes or max_features"
+        )
+
+    if options.max_leaf_nodes or options.max_features:
+        remarks = list(map(unsure, remarks))
+    if options.max_leaf_nodes:
+        return review_leaf_limit(remarks, audit, summaries, options.max_leaf_nodes)
+    return remarks
+
+
+def _sum_error(site: Site, node: Summary, parts: Sequence[Summary], unit: Fraction) -> Fraction:
+    """The error of a score that comes from the node's sums, in the largest of these parts."""
+    if swamped(node, parts, unit):
+        return UNBOUNDED
+    largest = max(_magnitude(part) for part in (node, *parts) if part.weight)
+    return 32 * drift(node, unit) * largest * (STEEPEST_LOG if in_bits(site) else 1)
+
+
+def _magnitude(node: Summary) -> Fraction:
+    return node.squares / node.weight if isinstance(node, Moments) else size(node)
+
+
+def _alone(site: Site, example: Example) -> Summary:
+    return site.summary.over([example], site.data.target.attribute)
+
+
+def _gain_error(site: Site, parts: Sequence[Summary], unit: Fraction) -> Fraction:
+    return _sum_error(site, site.summary, parts, unit)
+
+
+def _impurity_error(site: Site, unit: Fraction) -> Fraction:
+    """A child's impurity comes from its parent's sums, and so has its parent's error."""
+    node, parent = site.summary, site.parent or site.summary
+    return _sum_error(site, parent, [node], unit) * parent.weight / node.weight
+
+
+def _pruning_error(root: Site, unit: Fraction) -> Fraction:
+    examples = root.sample.examples
+    extremes = [
+        min(examples, key=lambda example: example.weight),
+        *(pick(examples, key=lambda example: example.target) for pick in (min, max)),
+    ]
+    return 2 * _gain_error(root, [_alone(root, example) for example in extremes], unit)
+
+
+def _limits_moved(site: Site, sign: int, unit: Fraction) -> Site:
+    node, options = site.summary, _options(site.rules)
+    held = _impurity_error(site, unit)
+    best = own = _gain_error(site, (), unit)
+    if not isinstance(node, Tally):
+        furthest = max(site.sample.examples, key=lambda example: abs(Fraction(example.target)))
+        best = max(own, 32 * drift(node, unit) * _magnitude(_alone(site, furthest)))
+    error = (held + 2 * best) * node.weight / site.data.weight + (EPSILON if sign < 0 else 0)
+    least = max(options.min_impurity_decrease + sign * error, ZERO)
+    moved = limits_moved(site, sign, unit, own)
+    return under(
+        moved,
+        min_impurity=max(moved.rules.min_impurity, (EPSILON + held) * sign),
+        dialect=evolve(options, min_impurity_decrease=least),
+    )
+
+
+def _seen(data: Dataset) -> Dataset:
+    return evolve(data, columns=map(_as_float32, data.columns))
+
+
+def _as_float32(column: Column) -> Column:
+    if not isinstance(column.attribute, Numeric):
+        return column
+    try:
+        with np.errstate(over="ignore"):
+            values = np.array(column.cells, float).astype(np.float32)
+    except OverflowError:
+        values = np.array([np.inf])
+    require(not np.isinf(values).any(), f"{column.name!r} holds a number too large for float32")
+    cells = values.astype(float).tolist()
+    return Column(
+        column.attribute, cells if column.complete else (c if c == c else None for c in cells)
+    )
+
+
+SCIKIT_LEARN = Dialect(
+    options=ScikitLearn,
+    steps=evolve(TEXTBOOK, admissible=_admissible, vetoes=_vetoes),
+    screened=True,
+    apart=_apart,
+    seen=_seen,
+    narrowed=_narrowed,
+    review=_review,
+    reviewed=("stop.early", "prune.cut"),
+    notes=_notes,
+    gain_error=_gain_error,
+    impurity_error=_impurity_error,
+    pruning_error=_pruning_error,
+    limits_moved=_limits_moved,
+)
+
+CLASSIFIER = evolve(CART, dialect=ScikitLearn())
+REGRESSOR = evolve(CLASSIFIER, criterion="squared-error")

@@ -1,0 +1,1 @@
+"""Weka: the rules of J48 and Id3, and a reader of what they print."""

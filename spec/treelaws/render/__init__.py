@@ -1,0 +1,1 @@
+"""Text, working, reports and pictures: all the wording."""

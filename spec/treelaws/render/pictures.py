@@ -1,0 +1,171 @@
+"""A tree as a picture: Graphviz DOT, and SVG that needs no other program."""
+
+from collections.abc import Sequence
+from colorsys import hls_to_rgb
+from html import escape
+
+from attrs import frozen
+from rich.cells import cell_len
+
+from treelaws.audit.foreign import ForeignTree, breadth_first
+from treelaws.core.dataset import Categorical
+from treelaws.core.summary import Tally
+from treelaws.render import words
+from treelaws.render.findings import Finding
+from treelaws.render.text import node_counts, visible
+
+MARKS = {"violation": "#c62828", "unchecked": "#6a1b9a", "rounding": "#b26a00"}
+INK = "#555555"
+MAX_INLINE = 400
+"""A notebook does not draw a tree of more nodes."""
+
+LETTER, LINE, PAD, GAP, LEVEL = 7.3, 16, 8, 14, 52
+"""Sizes in the SVG, in pixels."""
+
+
+@frozen
+class Card:
+    """What is drawn for a node, and the words on the edge that leads to it."""
+
+    lines: tuple[str, ...]
+    fill: str
+    mark: str | None
+    edge: str
+
+
+def cards(tree: ForeignTree, findings: Sequence[Finding]) -> list[Card]:
+    """Each node's card. Its hue is its class, and the purer it is the deeper the colour."""
+    answers = sorted({node.answer for node in tree.nodes if isinstance(node.answer, str)})
+    classes = tree.target.values if isinstance(tree.target, Categorical) else answers
+    hues = {label: (0.09 + 0.382 * k) % 1 for k, label in enumerate(classes)}
+    edges = {
+        child: words.outcome(node.test, k)
+        for node in tree.nodes
+        if node.test
+        for k, child in enumerate(node.children)
+    }
+    faults: dict[int, list[Finding]] = {}
+    for finding in (f for grade in MARKS for f in findings if f.grade == grade):
+        faults.setdefault(finding.node, []).append(finding)
+    drawn = []
+    for number, node in enumerate(tree.nodes):
+        answer, depth, own = node.answer, 0.0 if node.test else 1.0, faults.get(number, [])
+        if isinstance(node.summary, Tally) and node.summary.weight:
+            answer = node.summary.answers[0] if node.test else answer
+            first, second, *_ = *sorted(node.summary.shares, reverse=True), 0
+            depth = float(first - second)
+        rgb = (
+            hls_to_rgb(hues.get(str(answer), 0), 0.98 - 0.17 * depth, 0.7)
+            if answer in hues
+            else (0.96,) * 3
+        )
+        lines = [
+            f"{node.test.attribute}?"
+            if node.test
+            else words.answer("" if answer is None else answer),
+            node_counts(node),
+            f"({node.stop.value})" if node.stop else "",
+            *dict.fromkeys(f"node {number}: {f.rule}, {f.grade}" for f in own),
+        ]
+        drawn.append(
+            Card(
+                tuple(visible(line) for line in lines if line),
+                "#" + "".join(f"{round(255 * part):02x}" for part in rgb),
+                MARKS[own[0].grade] if own else None,
+                visible(edges.get(number, "")),
+            )
+        )
+    return drawn
+
+
+def dot(tree: ForeignTree, findings: Sequence[Finding] = ()) -> str:
+    def quoted(*lines: str) -> str:
+        safe = (t.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for t in lines)
+        return '"' + "\\n".join(safe) + '"'
+
+    drawn = cards(tree, findings)
+    lines = [
+        "digraph tree {",
+        "  ordering=out;",
+        f'  node [shape=box, style="filled,rounded", fontname="Helvetica", color="{INK}"];',
+        f'  edge [fontname="Helvetica", fontsize=12, color="{INK}"];',
+    ]
+    for n, (node, card) in enumerate(zip(tree.nodes, drawn, strict=True)):
+        mark = f', color="{card.mark}", penwidth=3' if card.mark else ""
+        lines.append(f'  {n} [label={quoted(*card.lines)}, fillcolor="{card.fill}"{mark}];')
+        lines += [f"  {n} -> {c} [label={quoted(' ' + drawn[c].edge)}];" for c in node.children]
+    return "\n".join([*lines, "}"])
+
+
+def svg(tree: ForeignTree, findings: Sequence[Finding] = ()) -> str:
+    """Each subtree has a strip of its own, and each node stands midway over its children."""
+    drawn, nodes = cards(tree, findings), tree.nodes
+    boxes = [max(map(cell_len, card.lines), default=0) * LETTER + 2 * PAD for card in drawn]
+    order, depth = breadth_first(tree), {0: 0}
+    for n in order:
+        depth |= dict.fromkeys(nodes[n].children, depth[n] + 1)
+    strip: dict[int, float] = {}
+    centre: dict[int, float] = {}
+    offset = {0: float(GAP) / 2}
+    for n in reversed(order):
+        own, below = max(boxes[n], cell_len(drawn[n].edge) * LETTER) + GAP, 0.0
+        for child in nodes[n].children:
+            offset[child], below = below, below + strip[child]
+        ends = [offset[c] + centre[c] for c in (*nodes[n].children[:1], *nodes[n].children[-1:])]
+        shift = max(own / 2 - sum(ends) / 2, 0)
+        offset |= {child: offset[child] + shift for child in nodes[n].children}
+        centre[n] = sum(ends) / 2 + shift
+        strip[n] = max(below + shift, centre[n] + own / 2)
+    tall = max(len(card.lines) for card in drawn) * LINE + PAD
+    edges, shapes = [], []
+    for n in order:
+        card, x, y = drawn[n], offset[n] + centre[n], GAP + depth[n] * (tall + LEVEL)
+        height, turn = len(card.lines) * LINE + PAD, y + tall + LEVEL / 3
+        for child in nodes[n].children:
+            offset[child] += offset[n]
+            to = offset[child] + centre[child]
+            edges.append(
+                f'<path d="M{x:.0f} {y + height}V{turn:.0f}H{to:.0f}v{2 * LEVEL / 3:.0f}"/>'
+            )
+        if card.edge:
+            wide = cell_len(card.edge) * LETTER
+            shapes.append(
+                f'<rect x="{x - wide / 2:.0f}" y="{y - 25}" width="{wide:.0f}" '
+                'height="16" fill="white"/>'
+            )
+            shapes.append(f'<text x="{x:.0f}" y="{y - 13}">{escape(card.edge)}</text>')
+        shapes.append(
+            f'<rect x="{x - boxes[n] / 2:.0f}" y="{y}" width="{boxes[n]:.0f}" '
+            f'height="{height}" rx="5" fill="{card.fill}" stroke="{card.mark or INK}" '
+            f'stroke-width="{3 if card.mark else 1}"/>'
+        )
+        for k, line in enumerate(card.lines):
+            bold = ' font-weight="bold"' if k == 0 else ""
+            shapes.append(f'<text x="{x:.0f}" y="{y + (k + 1) * LINE}"{bold}>{escape(line)}</text>')
+    width, height = round(strip[0] + GAP), max(depth.values()) * (tall + LEVEL) + tall + 2 * GAP
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+            f'viewBox="0 0 {width} {height}" font-family="monospace" font-size="12" '
+            'text-anchor="middle" fill="black" role="img" aria-label="A decision tree">',
+            '<rect width="100%" height="100%" fill="white"/>',
+            f'<g fill="none" stroke="{INK}">',
+            *edges,
+            "</g>",
+            *shapes,
+            "</svg>",
+        ]
+    )
+
+
+def preformatted(text: str) -> str:
+    return f"<pre>{escape(text)}</pre>"
+
+
+def inline(tree: ForeignTree, findings: Sequence[Finding] = ()) -> str:
+    """The picture for a notebook."""
+    if len(tree.nodes) > MAX_INLINE:
+        return preformatted(
+            f"A tree of {len(tree.nodes):,} nodes. to_svg and to_text show it whole."
+        )
+    return f'<div style="overflow: auto">{svg(tree, findings)}</div>'

@@ -1,0 +1,88 @@
+"""Plain text: aligned columns, a tree, and if-then rules."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+
+from rich.cells import cell_len
+
+from treelaws.audit.foreign import ForeignNode, ForeignTree
+from treelaws.core.predict import if_then_rules
+from treelaws.core.summary import Summary, Tally
+from treelaws.core.tree import Tree
+from treelaws.exact.notation import rounded
+from treelaws.render import words
+
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+WIDEST = 72
+"""A cell that is wider than this does not push the rest of its column along."""
+
+
+def visible(text: str) -> str:
+    """The text with each character that would steer a terminal, or break XML, spelt out."""
+    return UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def aligned(rows: Iterable[Sequence[str]], indent: str = "") -> list[str]:
+    """The rows as lines, with columns as wide as they are on a terminal."""
+    table = [[(text := visible(cell), cell_len(text)) for cell in row] for row in rows]
+    columns = zip_longest(*table, fillvalue=("", 0))
+    widths = [max((size for _, size in column if size <= WIDEST), default=0) for column in columns]
+    return [
+        indent
+        + "  ".join(
+            t + " " * (w - n) for (t, n), w in zip(row, widths, strict=False) if w or n
+        ).rstrip()
+        for row in table
+    ]
+
+
+def counts(summary: Summary) -> str:
+    """A node's rows, in a few words."""
+    if not summary.weight:
+        return "no rows"
+    if isinstance(summary, Tally):
+        pairs = zip(summary.classes, summary.counts, strict=True)
+        return ", ".join(f"{label}: {rounded(count)}" for label, count in pairs if count)
+    rows = words.counted(summary.rows, "row")
+    return rows if summary.weight == summary.rows else f"{rows}, weight {rounded(summary.weight)}"
+
+
+def node_counts(node: ForeignNode) -> str:
+    if node.summary:
+        return counts(node.summary)
+    sizes = (claim for claim in node.claims if claim.quantity in ("rows", "weight"))
+    return next((f"{claim.quantity} {rounded(claim.value)}" for claim in sizes), "")
+
+
+def tree_lines(tree: ForeignTree) -> str:
+    """A line for each node: the way to it, a leaf's answer, its rows and its stop case."""
+    rows, pending = [], [(0, tree.target_name or "root", "")]
+    while pending:
+        number, head, stem = pending.pop()
+        node = tree.nodes[number]
+        answer = "" if node.test or node.answer is None else f"→ {words.answer(node.answer)}"
+        rows.append([head, answer, node_counts(node), f"({node.stop.value})" if node.stop else ""])
+        for k, child in reversed(list(enumerate(node.children))):
+            assert node.test
+            fork, rest = ("└─ ", "   ") if k + 1 == len(node.children) else ("├─ ", "│  ")
+            pending.append((child, stem + fork + words.condition(node.test, k), stem + rest))
+    return "\n".join(aligned(rows))
+
+
+def rule_lines(tree: Tree | ForeignTree) -> str:
+    """The first rule that covers a row gives its answer."""
+    flat = ForeignTree.of(tree)
+    leaves = [(path, flat.nodes[n].answer) for n, path in flat.paths() if not flat.nodes[n].test]
+    rules = (
+        [(r.conditions, r.answer) for r in if_then_rules(tree.root)]
+        if isinstance(tree, Tree)
+        else leaves
+    )
+    lines = []
+    for position, (path, answer) in enumerate(rules):
+        premise = " and ".join(words.condition(*each) for each in path)
+        then = f"{flat.target_name or 'answer'} = {words.answer('' if answer is None else answer)}"
+        line = f"if {premise} then {then}" if path else then
+        lines.append(visible(line if position < len(leaves) else f"otherwise {line}"))
+    return "\n".join(lines)

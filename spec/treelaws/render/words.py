@@ -1,0 +1,93 @@
+"""Answers, tests, paths and stop cases in words."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import assert_never
+
+from treelaws.core.dataset import Answer
+from treelaws.core.routing import Condition, Multiway, Presence, Subset, Test, Threshold
+from treelaws.core.stops import (
+    LowGain,
+    LowImpurity,
+    NoAttributes,
+    NoExamples,
+    NoSplit,
+    Pruned,
+    Pure,
+    Stop,
+    TooDeep,
+    TooFewRows,
+    WorseOnValidation,
+)
+from treelaws.exact.notation import rounded, spell
+
+
+def answer(value: Answer) -> str:
+    return value if isinstance(value, str) else rounded(value)
+
+
+def outcome(test: Test, k: int) -> str:
+    """What a branch says of the attribute."""
+    match test:
+        case Threshold(threshold=threshold, strict=strict):
+            words = f"{(('<=', '>'), ('<', '>='))[strict][k]} {spell(threshold)}"
+        case Subset(values=values):
+            words = f"{('in', 'not in')[k]} {{{', '.join(values)}}}"
+        case Multiway(values=values):
+            words = f"= {values[k]}"
+        case Presence():
+            return ("is present", "is missing")[k]
+        case _:
+            assert_never(test)
+    return f"{words} or missing" if test.missing == k else words
+
+
+def condition(test: Test, k: int) -> str:
+    return f"{test.attribute} {outcome(test, k)}"
+
+
+def question(test: Test) -> str:
+    """A test in words: its attribute, or the condition for its first branch."""
+    if not isinstance(test, Multiway):
+        return condition(test, 0)
+    side = "" if test.missing is None else f" (missing with {test.values[test.missing]})"
+    return test.attribute + side
+
+
+def path(conditions: Iterable[Condition]) -> str:
+    return ", ".join(condition(*each) for each in conditions) or "the root"
+
+
+REASONS: Mapping[type[Stop], str] = {
+    NoExamples: "no row reaches the node",
+    Pure: "the node is pure",
+    TooDeep: "the node is at max_depth",
+    TooFewRows: "the node is too small to split",
+    LowImpurity: "the impurity is too low",
+    NoAttributes: "every attribute is constant here",
+    NoSplit: "no split is admissible",
+    LowGain: "the gain is too low",
+    WorseOnValidation: "the split does worse on the validation rows",
+    Pruned: "pruning cuts the subtree",
+}
+
+
+def reason(stop: Stop) -> str:
+    return REASONS[type(stop)]
+
+
+def flags(change: Mapping[str, object]) -> str:
+    """The options that give fields of the rules these values."""
+
+    def flag(name: str, value: object) -> str:
+        if name == "pruning":
+            return "--prune none"
+        return (
+            f"--{name.replace('_', '-')} {spell(value) if isinstance(value, Fraction) else value}"
+        )
+
+    return " ".join(flag(*pair) for pair in change.items())
+
+
+def counted(count: Fraction | int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{rounded(Fraction(count))} {noun}s"

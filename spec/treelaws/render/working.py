@@ -1,0 +1,120 @@
+"""The working at each node, as a student would set it out."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from attrs import field, frozen
+
+from treelaws.core.dataset import Answer
+from treelaws.core.decision import Outcome
+from treelaws.core.routing import Condition, Multiway
+from treelaws.core.rules import Rules
+from treelaws.core.splits import Split
+from treelaws.core.stops import Stop
+from treelaws.core.summary import Summary, Tally
+from treelaws.exact.logs import Score, near
+from treelaws.exact.notation import formula, rounded
+from treelaws.render import words
+from treelaws.render.pictures import preformatted
+from treelaws.render.text import aligned, counts, visible
+
+
+@frozen
+class Working:
+    """One node: its rows, the splits that were weighed, and what was decided."""
+
+    conditions: tuple[Condition, ...]
+    summary: Summary
+    answers: tuple[Answer, ...]
+    choices: tuple[Outcome, ...]
+    splits: tuple[Split, ...]
+    best: tuple[Split, ...]
+    barred: tuple[str, ...]
+    """The attributes that have no admissible split."""
+    validation: tuple[Fraction, Fraction, Fraction] | None
+    """The weight of the validation rows, and their loss before and after the first best split."""
+
+
+@frozen
+class Explanation:
+    """The working at every node of the tree before it is pruned. Print it to read it."""
+
+    nodes: tuple[Working, ...] = field(repr=False)
+    rules: Rules
+    exact: bool = False
+
+    def __str__(self) -> str:
+        parts = ["\n".join(self._lines(number, node)) for number, node in enumerate(self.nodes)]
+        if self.rules.pruning:
+            parts.append("These rules go on to prune this tree.")
+        return "\n\n".join(parts)
+
+    def _repr_html_(self) -> str:
+        return preformatted(str(self))
+
+    def _figure(self, x: Score) -> str:
+        value = near(x)
+        fixed = 0 < abs(value) < 10**9 and abs(value) >= Fraction(1, 10**4)
+        decimal = f"{float(value):.6f}" if fixed else rounded(value)
+        return f"{decimal} = {formula(x)}" if self.exact and value else decimal
+
+    def _lines(self, number: int, node: Working) -> Iterator[str]:
+        summary, measure = node.summary, self.rules.measure
+        name = measure.impurity.__name__.replace("_", " ")
+        yield visible(f"Node {number}, at {words.path(node.conditions)}")
+        impurity = f"; {name} {self._figure(measure.impurity(summary))}" if summary.weight else ""
+        yield visible(f"  {counts(summary)}{impurity}")
+        if node.splits:
+            ratio = ["split information", "gain ratio"] if measure.by_ratio else []
+            penalty = ["penalty"] if self.rules.numeric_penalty else []
+            head = ["test", f"{name} after", *penalty, "gain", *ratio, "", "branches"]
+            yield from aligned([head, *(self._row(split, node) for split in node.splits)], "  ")
+        if node.barred:
+            yield visible(f"  no admissible split: {', '.join(node.barred)}")
+        if node.validation:
+            weight, *losses = node.validation
+            classes = isinstance(summary, Tally)
+            before, after = (rounded(weight - x if classes else x) for x in losses)
+            of = f"/{rounded(weight)}" if classes else ""
+            what = "accuracy" if classes else "loss"
+            yield f"  validation {what}: {before}{of} before, {after}{of} after"
+        if isinstance(choice := node.choices[0], Stop):
+            tied = ", ".join(map(words.answer, node.answers[1:]))
+            answer = (
+                node.answers[0]
+                if isinstance(node.answers[0], str)
+                else self._figure(node.answers[0])
+            )
+            yield visible(
+                f"  stop ({choice.value}): {words.reason(choice)}. Predict {answer}"
+                + (f" (tied with {tied})" if tied else "")
+            )
+        else:
+            tie = f", the first of {len(node.choices)} that tie" if len(node.choices) > 1 else ""
+            yield visible(f"  split on {words.question(choice.test)}{tie}")
+
+    def _row(self, split: Split, node: Working) -> list[str]:
+        measure, parts = self.rules.measure, [part for part in split.branches if part.weight]
+        after = sum(
+            (p.weight / split.known.weight * measure.impurity(p) for p in parts), Fraction(0)
+        )
+        figures: list[Score] = [after, split.penalty] if self.rules.numeric_penalty else [after]
+        figures.append(split.gain)
+        if measure.by_ratio:
+            figures += [split.split_information, split.score]
+        best = any(
+            other.branches == split.branches and other.test.attribute == split.test.attribute
+            for other in node.best
+        )
+        unknown = f", missing ({counts(split.unknown)})" if split.unknown else ""
+        names = (
+            [f"{v} " for v in split.test.values] if isinstance(split.test, Multiway) else ["", ""]
+        )
+        pairs = zip(names, map(counts, split.branches), strict=True)
+        branches = ", ".join(f"{name}({rows})" for name, rows in pairs) + unknown
+        return [
+            words.question(split.test),
+            *map(self._figure, figures),
+            "best" if best else "",
+            branches,
+        ]

@@ -1,0 +1,1 @@
+"""Tables in: from files, frames and arrays to data sets."""

@@ -1,0 +1,100 @@
+"""Tables that are already in memory: data frames, arrays, records and columns."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from treelaws.core.dataset import Attribute, Categorical, Dataset
+from treelaws.exact.errors import InputError, require
+from treelaws.tables.labels import text_of
+from treelaws.tables.sheet import Sheet, check_size, distinct_names, tidy
+
+
+def sheet_of(table: Any) -> Sheet:
+    """The sheet of whatever this is. Columns that have no names are x0, x1, and so on."""
+    if isinstance(table, Dataset):
+        own = [*table.columns, table.target]
+        return Sheet({c.name: c.cells for c in own}, declared={c.name: c.attribute for c in own})
+    if isinstance(table, Mapping):
+        return Sheet(dict(zip(distinct_names(table), map(vector, table.values()), strict=True)))
+    if hasattr(table, "columns"):
+        return _frame(table)
+    if hasattr(table, "toarray"):
+        check_size(table.shape[0] * table.shape[1])
+        table = table.toarray()
+    if isinstance(table, np.ndarray) and table.dtype.names:
+        return sheet_of({name: table[name] for name in table.dtype.names})
+    require(isinstance(table, Iterable), f"{type(table).__name__} is not a table")
+    if not isinstance(table, np.ndarray):
+        rows = list(table)
+        require(rows, "the table has no rows")
+        if all(isinstance(row, Mapping) for row in rows):
+            names = dict.fromkeys(name for row in rows for name in row)
+            return sheet_of({name: [row.get(name) for row in rows] for name in names})
+        table = np.array(rows, object)
+    require(table.ndim == 2, "a table needs rows of equal length, in two dimensions")
+    check_size(table.size)
+    return sheet_of({f"x{k}": table[:, k] for k in range(table.shape[1])})
+
+
+def vector(values: Any) -> Any:
+    """One column: an array of numbers, or a list of Python values."""
+    if isinstance(values, np.ma.MaskedArray):
+        return values.tolist()
+    if isinstance(values, np.ndarray):
+        require(values.size == len(np.atleast_1d(values)), "a column has one value for each row")
+        require(
+            values.dtype.kind not in "mMc",
+            "a column holds numbers or text, not dates or complex numbers",
+        )
+        return values.ravel() if values.dtype.kind == "f" else vector(values.ravel().tolist())
+    if hasattr(values, "to_frame") or hasattr(values, "columns"):
+        own = _frame(values if hasattr(type(values), "columns") else values.to_frame()).columns
+        require(len(own) == 1, "a column has one value for each row")
+        return next(iter(own.values()))
+    require(
+        isinstance(values, Iterable) and not isinstance(values, str), "a column is a list of values"
+    )
+    cells = list(values)
+    if any(issubclass(kind, np.generic) for kind in set(map(type, cells))):
+        return [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
+    return cells
+
+
+def _frame(native: Any) -> Sheet:
+    import narwhals.stable.v2 as nw
+
+    names = distinct_names(native.columns)
+    try:
+        frame = nw.from_native(native, eager_only=True)
+    except TypeError:
+        raise InputError(f"{type(native).__name__} is not a data frame in memory") from None
+    columns: dict[str, Any] = {}
+    declared: dict[str, Attribute] = {}
+    unreadable, texts = {}, []
+    for name, series in zip(names, frame.iter_columns(), strict=True):
+        kind = series.dtype
+        if kind.is_float() and not series.null_count():
+            columns[name] = series.to_numpy()
+            continue
+        # A nullable column's own list keeps whole numbers whole.
+        pairs = zip(series.to_list(), series.is_null().to_list(), strict=True)
+        columns[name] = vector([None if absent else cell for cell, absent in pairs])
+        # Polars keeps the categories of a Categorical in the order of the rows.
+        if kind == nw.Enum or (kind == nw.Categorical and not frame.implementation.is_polars()):
+            values = getattr(kind, "categories", None) or series.cat.get_categories().to_list()
+            declared[name] = Categorical(name, dict.fromkeys(tidy(_shown(v)) for v in values))
+            columns[name] = [None if cell is None else _shown(cell) for cell in columns[name]]
+        elif kind == nw.Categorical:
+            declared[name] = Categorical(name, ())
+        elif kind == nw.String:
+            texts.append(name)
+        elif kind.is_temporal() or kind.is_nested():
+            unreadable[name] = f"the type {kind}"
+    return Sheet(columns, declared=declared, unreadable=unreadable, texts=texts)
+
+
+def _shown(category: Any) -> str:
+    """A category's label. One that is an interval or a date is spelt as its library prints it."""
+    return text_of(category) if isinstance(category, int | float) else str(category)

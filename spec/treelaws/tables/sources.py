@@ -1,0 +1,77 @@
+"""Reading a text whole, and replacing a file whole."""
+
+import os
+import shutil
+import sys
+from contextlib import ExitStack
+from importlib.resources import files
+from pathlib import Path
+from typing import IO, Any, TypeAlias
+from uuid import uuid4
+
+from treelaws.exact.errors import InputError, require
+
+Source: TypeAlias = str | os.PathLike[str] | IO[Any]
+"""A path, an open file, ``-`` for standard input, or ``example:NAME``."""
+
+MAX_TABLE_BYTES, MAX_TREE_BYTES = 10**9, 250 * 10**6
+ADVICE = (
+    "name the file's encoding with --encoding, such as cp1252, gb18030 or utf-16. "
+    "A workbook or a compressed file must first be saved as plain text"
+)
+
+
+def read_text(
+    source: Source, encoding: str = "utf-8", limit: int = MAX_TABLE_BYTES, advice: str = ADVICE
+) -> str:
+    """The text, without a byte-order mark and with plain line ends."""
+    too_large = f"{source} is larger than the limit of {limit // 10**6} MB"
+    with ExitStack() as stack:
+        try:
+            if isinstance(source, str | os.PathLike) and source != "-":
+                path = _path(os.fspath(source))
+                require(path.stat().st_size <= limit, too_large)
+                source = stack.enter_context(path.open("rb"))
+            raw = (sys.stdin.buffer if source == "-" else source).read(limit + 1)  # type: ignore[union-attr]
+        except OSError as error:
+            raise InputError(f"cannot read {source}: {error.strerror}") from None
+    require(len(raw) <= limit, too_large)
+    try:
+        text: str = raw if isinstance(raw, str) else raw.decode(encoding)
+    except LookupError:
+        raise InputError(f"{encoding!r} is no encoding: {advice}") from None
+    except UnicodeError as error:
+        line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(f"line {line} has bytes that are not {encoding}: {advice}") from None
+    require("\0" not in text, f"the file holds zero bytes, so it is not {encoding} text: {advice}")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _path(name: str) -> Path:
+    if not name.startswith("example:"):
+        return Path(name)
+    tables = {f"example:{p.stem}": p for p in Path(str(files("treelaws") / "data")).glob("*.csv")}
+    require(name in tables, f"there is no {name}. The examples are {', '.join(sorted(tables))}")
+    return tables[name]
+
+
+def replace_file(path: str | os.PathLike[str], content: str | bytes) -> None:
+    """Write beside the file and then rename, so that a failure leaves the old one as it was."""
+    data = content.encode() if isinstance(content, str) else content
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".treelaws-{uuid4().hex}"
+    try:
+        if Path(path).exists() and not Path(path).is_file():
+            Path(path).write_bytes(data)  # A device or a pipe cannot be replaced.
+            return
+        try:
+            draft.write_bytes(data)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None

@@ -1,0 +1,138 @@
+from fractions import Fraction
+
+from attrs import evolve
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import treelaws as tl
+from tests.tables import ENTROPY, problems, root
+from treelaws.core.candidates import splits
+from treelaws.core.choosing_alpha import cross_validated, held_out_curve
+from treelaws.core.dataset import Categorical, Column, Dataset, Numeric
+from treelaws.core.grow import grow
+from treelaws.core.methods import RISKS
+from treelaws.core.sample import Sample
+from treelaws.core.summary import Tally
+from treelaws.core.weakest_link import weakest_link_path
+from treelaws.exact.recursion import run
+from treelaws.fast.curves import cached_curve, merged_trials
+from treelaws.fast.links import merged_link_path
+from treelaws.fast.sweep import swept_splits
+from treelaws.libraries.presets import PRESETS
+
+NUMBERS = (
+    [0, 1, 2, 3],
+    [1 + k * 2.0**-52 for k in range(4)],
+    [2**53 + k for k in range(4)],
+    [-1.7e308, -0.0, 0.0, 5e-324, 1.7e308],
+    [Fraction(1, 3) + Fraction(k, 10**30) for k in range(3)],
+    [10**400 + k for k in range(3)],
+    [0.0, 8e-8, 16e-8, 1.0, 2.0],
+)
+TARGETS = (
+    [0, 1, 2],
+    [1e15 + k for k in range(3)],
+    [0.0, 1.0, 1 + 2.0**-52, 1 - 2.0**-53],
+    [0, 1, 2, 10**30],
+    [-1e300, 1e-300, 2e-300, 1e300],
+    [0.1, 0.2, 0.3],
+)
+WEIGHTS = (
+    None,
+    None,
+    [1e-8, 1.0, 1e8],
+    [0.1, 0.2, 0.3],
+    [1.0, 1 + 2.0**-52],
+    [1e-300, 1.0],
+    [1, 2, 0],
+)
+LIMITS = {
+    "categories": ["subset", "multiway", "one-vs-rest"],
+    "min_leaf": [0, 2, 2.5, 4],
+    "min_leaf_weight": [0.3, 2],
+    "min_branch_weight": [0.6, 2],
+    "max_depth": [1, 2],
+    "average_gain": [True],
+    "zero_gain": ["stop"],
+    "missing": ["each-side"],
+    "order": [[tl.Order(["x0"])]],
+}
+
+
+@st.composite
+def hurtful(draw):
+    rules = draw(
+        st.sampled_from(
+            [
+                tl.CART,
+                ENTROPY,
+                tl.C45,
+                tl.CART_REGRESSION,
+                tl.CART_REGRESSION,
+                PRESETS["scikit-learn"],
+            ]
+        )
+    )
+    for name in draw(st.sets(st.sampled_from(sorted(LIMITS)), max_size=2)):
+        rules = evolve(rules, **{name: draw(st.sampled_from(LIMITS[name]))})
+    size = draw(st.integers(2, 14))
+
+    def cells(*pools, gaps=False):
+        pool = [*draw(st.sampled_from(pools)), *[None] * (gaps and draw(st.booleans()))]
+        return draw(st.lists(st.sampled_from(pool), min_size=size, max_size=size))
+
+    numbers = [*NUMBERS[:3], NUMBERS[-1]] if rules.dialect else NUMBERS
+    columns = [
+        Column(Numeric(f"x{k}"), cells(*numbers, gaps=True))
+        if draw(st.integers(0, 2))
+        else Column(Categorical(f"x{k}", "dabce"), cells("ab", "abcde", gaps=True))
+        for k in range(draw(st.integers(1, 3)))
+    ]
+    target = Column(Numeric("y"), cells(*TARGETS))
+    if rules.measure.summary is Tally:
+        target = Column(Categorical("y", "PQRST"), cells("PQ", "PQRST"))
+    weights = draw(st.sampled_from(WEIGHTS))
+    return Dataset(
+        columns, target, weights and Column(Numeric("w"), [weights[0], *cells(weights)[1:]])
+    ), rules
+
+
+@settings(max_examples=max(400, settings().max_examples))
+@given(hurtful(), st.randoms())
+def test_screen_agrees(problem, random):
+    data, rules = problem
+    tree = tl.grow(data, rules)
+    assert tree == tl.grow(data, rules, plain=True)
+    shuffled = evolve(data.target, cells=random.sample(data.target.cells, len(data.target.cells)))
+    for judged in (tree, tl.grow(evolve(data, target=shuffled), rules)):
+        screened, plain = (tl.check(judged, data, plain=p, diagnose=False) for p in (False, True))
+        assert screened == plain
+
+
+@given(problems(missing=True, weights=True))
+def test_sweep(problem):
+    site = root(*problem)
+    assert list(swept_splits(site, site.data.attributes)) == list(
+        splits(site, site.data.attributes)
+    )
+    assert tl.grow(*problem, plain=True).root == run(grow(site))
+
+
+@given(problems(most=18, fewest=3, missing=True, weights=True), st.sampled_from(RISKS))
+def test_links_agree(problem, kind):
+    tree = tl.grow(*problem)
+    assert merged_link_path(tree, kind) == weakest_link_path(tree, kind)
+
+
+@settings(max_examples=60)
+@given(problems(most=14, fewest=6, missing=True, weights=True), st.sampled_from(RISKS))
+def test_curves_agree(problem, kind):
+    data, rules = problem
+    curves = []
+    for k in range(2):
+        train, held_out = data.take(data.rows[k::2]), Sample.of(data.take(data.rows[1 - k :: 2]))
+        tree = tl.grow(train, rules)
+        curves.append(held_out_curve(tree, root(train, rules), kind, held_out))
+        assert cached_curve(tree, merged_link_path(tree, kind), held_out) == curves[-1]
+    path = merged_link_path(tl.grow(data, rules), kind)
+    assert merged_trials(path, curves) == cross_validated(path, curves)
