@@ -44,11 +44,13 @@ def class_weights(data, rows):
 
 
 def impurity(data, rows, criterion):
-    if criterion.endswith("-error"):
+    if criterion.endswith("-error") or criterion == "poisson":
         pairs = [(number(data.target.cells[k]), w / weight(rows)) for k, w, _ in rows]
         if criterion == "absolute-error":
             return min(sum(p * abs(y - m) for y, p in pairs) for m, _ in pairs)
         mean = sum(p * y for y, p in pairs)
+        if criterion == "poisson":
+            return sum(p * y * log2(y / mean) for y, p in pairs if y)
         return sum(p * (y - mean) ** 2 for y, p in pairs)
     shares = [w / weight(rows) for w in class_weights(data, rows).values()]
     if criterion == "gini":
@@ -105,6 +107,8 @@ def decision(data, rows, rules, depth=0):
         for parts, absent in partitions(column, rows, rules):
             children = shared(parts, absent)
             large = all(sum(f for _, _, f in child) >= rules.min_leaf for child in children)
+            if rules.criterion == "poisson":
+                large = large and all(any(data.target.cells[k] for k, _, _ in p) for p in parts)
             if large and all(weight(part) >= rules.min_leaf_weight for part in parts):
                 score = g = gain(data, parts, rules.criterion) * (1 - weight(absent) / weight(rows))
                 if rules.criterion == "gain-ratio":

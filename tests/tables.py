@@ -12,7 +12,8 @@ from treelaws.testing import named_cases
 
 ENTROPY = evolve(tl.CART, criterion="entropy")
 ABSOLUTE = evolve(tl.CART, criterion="absolute-error")
-PRESETS = (tl.CART, tl.ID3, tl.C45, tl.CART_REGRESSION, ABSOLUTE)
+POISSON = evolve(tl.CART, criterion="poisson")
+PRESETS = (tl.CART, tl.ID3, tl.C45, tl.CART_REGRESSION, ABSOLUTE, POISSON)
 
 
 def table(rows, weights=()):

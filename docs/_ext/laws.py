@@ -7,7 +7,7 @@ from pathlib import Path
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 
-from treelaws.audit.findings import RULES
+from treelaws.render.findings import RULES
 
 DOCS = Path(__file__).parents[1]
 ROOT = DOCS.parent

@@ -29,7 +29,7 @@ from treelaws.core.stops import (
     TooFewRows,
     WorseOnValidation,
 )
-from treelaws.core.summary import Medians, Moments, Summary, Tally
+from treelaws.core.summary import Medians, Moments, Rates, Summary, Tally
 from treelaws.core.tree import Branch, Leaf
 from treelaws.exact.errors import InputError, PrecisionError
 from treelaws.libraries.weka.dialect import J48, J48_UNPRUNED
@@ -68,6 +68,7 @@ __all__ = [
     "Pruned",
     "PruningPath",
     "Pure",
+    "Rates",
     "ReducedError",
     "Report",
     "Rules",

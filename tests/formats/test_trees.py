@@ -74,6 +74,7 @@ def test_a_saved_version_1_tree_opens_whole(name):
     tree = tl.from_json((SAVED / f"{name}.json").read_text())
     assert tree == every_kind()[name]
     assert tl.check(tree, MIXED).verdict == "conforms"
+    assert tl.to_json(tree) == (SAVED / f"{name}.json").read_text()
 
 
 @pytest.mark.parametrize("name", PRESETS)
@@ -113,7 +114,7 @@ def test_a_foreign_tree_keeps_what_it_states_and_predicts_what_it_can():
         (tree_file(cut("1e999999999", 1, 2), says(1), says(1)), "limit"),
         (tree_file(cut(float("nan"), 1, 2), says(1), says(1)), "NaN"),
         (tree_file(), "no nodes"),
-        (tree_file(says(1), version=2), "version 1, not 2"),
+        (tree_file(says(1), version=3), "up to version 2, not 3"),
         (tree_file(says(1), rules={"depth": 1}), "no field 'depth'"),
         ({"nodes": []}, "format"),
         ({"a": {"x": "P"}, "b": {"x": "Q"}}, "one attribute"),

@@ -154,7 +154,7 @@ def test_leaves_partition(problem):
     assert [leaf.summary.rows for _, leaf in ends] == list(map(len, reached))
 
 
-@given(problems(limits=False, weights=True))
+@given(problems([r for r in PRESETS if not r.measure.admits], limits=False, weights=True))
 def test_consistent_fit(problem):
     data, rules = problem
     first = {tuple(row.values()): k for k, row in enumerate(records(data))}

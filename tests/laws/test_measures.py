@@ -1,5 +1,6 @@
 from fractions import Fraction
 
+from attrs import evolve
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
@@ -9,7 +10,7 @@ from treelaws.core.impurity import CRITERIA, decrease, entropy, gini, squared_er
 from treelaws.core.information import information, mutual_information
 from treelaws.core.routing import Presence
 from treelaws.core.splits import Split
-from treelaws.core.summary import Medians, Moments, Tally
+from treelaws.core.summary import Medians, Moments, Rates, Tally
 from treelaws.exact.logs import Ratio, compare, log2, total
 
 WEIGHT = st.sampled_from([Fraction(w) for w in (1, 2, 3, 6, "1/2", "7/10")])
@@ -38,9 +39,12 @@ def partitioned(draw):
     criterion = CRITERIA[draw(st.sampled_from(sorted(CRITERIA)))]
     if criterion.summary is Tally:
         return criterion.impurity, draw(JOINTS), pooled
+    parts = draw(PARTS)
+    if criterion.summary is Rates:
+        parts = [[evolve(e, target=abs(e.target)) for e in part] for part in parts]
     return (
         criterion.impurity,
-        draw(PARTS),
+        parts,
         lambda ps: criterion.summary.over([e for p in ps for e in p], Y),
     )
 

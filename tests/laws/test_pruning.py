@@ -28,7 +28,7 @@ def prunable(draw, raising=False, **options):
         problems(**{"most": 14, "fewest": 4, "missing": True, "weights": True} | options)
     )
     methods = [tl.CostComplexity(draw(ALPHA), draw(RISK)), tl.ReducedError(), tl.Collapse()]
-    if "error" not in rules.criterion:
+    if rules.measure.summary is tl.Tally:
         methods.append(tl.ErrorBased(raising=raising))
     method, validation = draw(st.sampled_from(methods)), None
     if method.validates:

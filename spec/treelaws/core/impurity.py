@@ -8,9 +8,9 @@ from typing import TypeAlias
 from attrs import frozen
 
 from treelaws.core.information import information
-from treelaws.core.summary import Medians, Moments, Summary, Tally
-from treelaws.exact.logs import Exact, total
-from treelaws.exact.numbers import ONE
+from treelaws.core.summary import Medians, Moments, Rates, Summary, Tally
+from treelaws.exact.logs import Exact, log2, total
+from treelaws.exact.numbers import ONE, ZERO
 
 Impurity: TypeAlias = Callable[..., Exact]
 """A concave function of a non-empty node's summary that is zero when the node is pure."""
@@ -70,6 +70,26 @@ def absolute_error(medians: Medians) -> Fraction:
     return medians.error / medians.weight
 
 
+def poisson_deviance(rates: Rates) -> Exact:
+    """How badly one Poisson rate, the mean, fits the counts. It is half the mean deviance, in bits.
+
+        D = Σ wy log₂(y / ȳ) / Σw
+
+    >>> from treelaws.core.dataset import Example, Numeric
+    >>> counts = [Example(0, Fraction(y), ONE) for y in (0, 0, 2, 2)]
+    >>> poisson_deviance(Rates.over(counts, Numeric("y"))) == 1
+    True
+    """
+    if not rates.total:
+        return ZERO
+    return (rates.logs - rates.total * log2(rates.total / rates.weight)) / rates.weight
+
+
+def has_events(rates: Rates) -> bool:
+    """A branch of zeros would get the rate 0, under which any event is impossible."""
+    return rates.total > 0
+
+
 def decrease(impurity: Impurity, whole: Summary, parts: Iterable[Summary]) -> Exact:
     """How much purer the parts are, on average, than the whole, where W is a weight.
 
@@ -104,5 +124,6 @@ CRITERIA: Mapping[str, Criterion] = MappingProxyType(
         "misclassification": Criterion(Tally, misclassification),
         "squared-error": Criterion(Moments, squared_error),
         "absolute-error": Criterion(Medians, absolute_error),
+        "poisson": Criterion(Rates, poisson_deviance, admits=has_events),
     }
 )

@@ -16,6 +16,8 @@ from typing import TypeAlias
 from attrs import frozen
 
 from treelaws.core.dataset import Answer, Attribute, Categorical, Example
+from treelaws.exact.errors import require
+from treelaws.exact.logs import Exact, log2, total
 from treelaws.exact.numbers import ONE, ZERO, collect, exact
 
 
@@ -54,7 +56,7 @@ class Tally:
         """The weight of all the classes together."""
         return _sum(count for count in self.counts if count)
 
-    @property
+    @cached_property
     def shares(self) -> tuple[Fraction, ...]:
         """The share of the weight in each class that is present."""
         return tuple(count / self.weight for count in self.counts if count)
@@ -148,7 +150,48 @@ class Medians:
         return abs(Fraction(answer) - Fraction(target))
 
 
-Summary: TypeAlias = Tally | Moments | Medians
+@frozen
+class Rates:
+    """The moments of a target that counts events, and so is never negative, with Σwy log₂ y."""
+
+    rows: Fraction
+    weight: Fraction
+    total: Fraction
+    squares: Fraction
+    logs: Exact
+
+    @staticmethod
+    def over(examples: Sequence[Example], target: Attribute) -> Rates:
+        """The sums over these examples, where 0 log 0 is 0."""
+        weights = collect((Fraction(e.target), e.weight) for e in examples)
+        require(min(weights, default=0) >= 0, f"the target {target.name!r} has a negative count")
+        logs = total(w * y * log2(y) for y, w in weights.items() if y)
+        own = Moments.over(examples, target)
+        return Rates(own.rows, own.weight, own.total, own.squares, logs)
+
+    def __add__(self, other: Rates) -> Rates:
+        both = self.moments + other.moments
+        return Rates(both.rows, both.weight, both.total, both.squares, self.logs + other.logs)
+
+    @property
+    def moments(self) -> Moments:
+        """Answers, their loss and their error are those of any numeric target."""
+        return Moments(self.rows, self.weight, self.total, self.squares)
+
+    @property
+    def answers(self) -> tuple[Fraction]:
+        """The mean count."""
+        return self.moments.answers
+
+    @property
+    def error(self) -> Fraction:
+        """The squared error of the mean."""
+        return self.moments.error
+
+    loss = staticmethod(Moments.loss)
+
+
+Summary: TypeAlias = Tally | Moments | Medians | Rates
 
 
 def _rows(examples: Sequence[Example]) -> Fraction:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from decimal import Context
 from fractions import Fraction
 from functools import cached_property, lru_cache, total_ordering
-from itertools import product
+from itertools import islice, product
 from typing import TypeAlias, TypeVar
 
 from attrs import frozen
@@ -227,8 +227,9 @@ def multiplicity(p: int, n: int) -> int:
 
 def total(amounts: Iterable[Exact]) -> Exact:
     """The sum of fractions, or of sums of logarithms."""
-    result: Exact = ZERO
-    for amount in amounts:
+    rest = iter(amounts)
+    result = next(rest, ZERO)
+    for amount in rest:
         result = amount + result
     return result
 
@@ -239,12 +240,12 @@ def maxima(options: Iterable[T], score: Callable[[T], Score]) -> tuple[T, ...]:
     >>> maxima(["to", "be", "a"], len)
     ('to', 'be')
     """
-    best: list[T] = []
-    greatest: Score = ZERO
-    for option in options:
-        own = score(option)
-        if not best or own > greatest:
-            best, greatest = [option], own
+    rest = iter(options)
+    best = list(islice(rest, 1))  # An option with no rival is never scored.
+    for option in rest:
+        own, greatest = score(option), score(best[0])
+        if own > greatest:
+            best = [option]
         elif own is greatest or own == greatest:
             best.append(option)
     return tuple(best)

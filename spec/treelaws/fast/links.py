@@ -2,7 +2,7 @@
 
 from bisect import insort
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby
 
 from attrs import frozen
@@ -23,7 +23,7 @@ class Link:
     saved: Exact
     added: int
 
-    @property
+    @cached_property
     def alpha(self) -> Exact:
         """The rent at which the leaves stop paying."""
         return self.saved / self.added

@@ -20,9 +20,10 @@ from treelaws.exact.numbers import ZERO, exact
 from treelaws.files.json_values import dumps, expect, number, score
 from treelaws.files.nested import MAX_NODES, read_nested
 from treelaws.files.rules_file import rules_from_json, rules_to_json
+from treelaws.files.versions import VERSIONS, earliest_version
 from treelaws.tables.labels import text_of
 
-FORMAT, VERSION = "treelaws-tree", 1
+FORMAT = "treelaws-tree"
 KINDS = {Threshold: "threshold", Subset: "subset", Multiway: "multiway", Presence: "missing"}
 NEVER_NEGATIVE = ("rows", "weight", "counts", "squares", "error")
 STOPS = {kind.value: kind() for kind in get_args(Stop)}
@@ -32,7 +33,7 @@ def tree_to_json(tree: ForeignTree) -> dict[str, Any]:
     target = tree.target
     written = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": 1,
         "target": target if isinstance(target, str | None) else attribute_to_json(target),
         "weight": tree.weight,
         "attributes": list(map(attribute_to_json, tree.attributes)),
@@ -41,7 +42,8 @@ def tree_to_json(tree: ForeignTree) -> dict[str, Any]:
         "unchecked": tree.unchecked,
         "nodes": list(map(_node_to_json, tree.nodes)),
     }
-    return {key: value for key, value in written.items() if value}
+    stated = {key: value for key, value in written.items() if value}
+    return stated | {"version": earliest_version(stated)}
 
 
 def tree_text(tree: ForeignTree) -> str:
@@ -93,7 +95,8 @@ def tree_from_json(value: Any) -> ForeignTree:
     require(value.get("format") == FORMAT, f'a tree file needs "format": "{FORMAT}"')
     version = expect(value.get("version"), int, "the tree file's version")
     require(
-        version == VERSION, f"this treelaws reads tree files of version {VERSION}, not {version}"
+        version in VERSIONS,
+        f"this treelaws reads tree files up to version {VERSIONS[-1]}, not {version}",
     )
     nodes = expect(value.get("nodes"), list, "nodes")
     require(len(nodes) <= MAX_NODES, f"a tree may have at most {MAX_NODES:,} nodes")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from treelaws.api.start import as_rules
 from treelaws.core.dataset import Attribute, Categorical, Dataset, Numeric
 from treelaws.core.rules import CART, Rules
-from treelaws.core.summary import Tally
+from treelaws.core.summary import Rates, Tally
 from treelaws.exact.errors import require
 from treelaws.testing.case import Case
 
@@ -90,11 +90,15 @@ def cases(
             attributes.append(Categorical(f"x{k}", pools[-1]))
     gappy = [[*pool, *[None] * (missing * one_of((0, 1 + len(pool) // 3)))] for pool in pools]
     if rules.measure.summary is Tally:
-        targets = (range(4) if whole_labels else "PQRS")[: one_of((2, 2, 2, 3, 3, 4, 1))]
+        targets: Sequence[Any] = (range(4) if whole_labels else "PQRS")[
+            : one_of((2, 2, 2, 3, 3, 4, 1))
+        ]
     else:
         targets = one_of(
             [*ORDINARY_TARGETS, *ORDINARY_TARGETS[:2], *(EXTREME_TARGETS if extremes else ())]
         )
+        if rules.measure.summary is Rates:
+            targets = [abs(target) for target in targets]
     varied = {"max_depth": (0, 1, 1, 2, 3), "min_split": (3, 4, 5, 6), "min_leaf": (2, 2, 3)}
     for name, values in varied.items() if limits else ():
         if getattr(rules, name) == getattr(CART, name) and one_of((False, False, False, True)):
