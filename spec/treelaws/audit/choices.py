@@ -68,7 +68,7 @@ def right_answers(site: Site) -> Sequence[Answer]:
 
 def worsening(site: Site, test: Test) -> tuple[Fraction, Fraction]:
     """The least and the most that a split adds to the validation loss, over tied answers."""
-    own = [site.leftover_loss(test, a) - site.validation_loss(a) for a in right_answers(site)]
+    own = [site.unrouted_loss(test, a) - site.validation_loss(a) for a in right_answers(site)]
     below = [list(map(child.validation_loss, right_answers(child))) for child in site.below(test)]
     return sum(map(min, below), min(own)), sum(map(max, below), max(own))
 
@@ -101,7 +101,7 @@ def distinct(site: Site, found: Sequence[Outcome]) -> Iterable[Outcome]:
             return None
         divisions = [sample.divide(choice.test) for sample in samples]
         branches = zip(*(division.branches for division in divisions), strict=True)
-        left = tuple(tuple(division.left.rows) for division in divisions)
+        left = tuple(tuple(division.unrouted.rows) for division in divisions)
         return frozenset(tuple(tuple(part.rows) for part in parts) for parts in branches), left
 
     return found if len(found) == 1 else unique(found, key=future)

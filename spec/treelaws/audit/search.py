@@ -126,7 +126,7 @@ def every_options(
     # The node's answer also serves the validation rows that no branch takes.
     below = total(child.cost for child in children)
     keeps = (
-        Priced(options.kept.node, below + site.leftover_loss(test, a)) for a in right_answers(site)
+        Priced(options.kept.node, below + site.unrouted_loss(test, a)) for a in right_answers(site)
     )
     pairs = zip(_leaves(site, method), keeps, strict=True)
     return [evolve(options, cut=cut, kept=kept) for cut, kept in pairs]

@@ -48,7 +48,7 @@ def lost_rows(visit: Visit, test: Test, parts: Sequence[Summary]) -> Remark | No
     site = visit.site
     if not (rows := site.summary.rows - sum(part.rows for part in parts)):
         return None
-    values = site.sample.divide(test).left.values(test.attribute)
+    values = site.sample.divide(test).unrouted.values(test.attribute)
     remark = visit.remark("rows.lost", "violation", Cause.ROWS_LOST, test, values=values, rows=rows)
     named, held = (
         test.values if isinstance(test, Subset | Multiway) else (),

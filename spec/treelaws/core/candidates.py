@@ -102,7 +102,7 @@ def split_by(site: Site, test: Test) -> Split:
     branches = tuple(summarise(part, rules) for part in division.branches)
     taken = dict(concat(part.rows.items() for part in division.branches))
     known = summarise(Sample(site.data, taken), rules)
-    unknown = summarise(division.left, rules) if division.left.rows else None
+    unknown = summarise(division.unrouted, rules) if division.unrouted.rows else None
     return Split(test, rules.measure, known, branches, unknown, gap(site, test))
 
 
@@ -115,7 +115,10 @@ def gap(site: Site, test: Test) -> tuple[Number, Number] | None:
 
 
 def admissible(site: Site, split: Split) -> bool:
-    """Whether every non-empty branch is large enough, and at least two are heavy enough."""
+    """Whether the non-empty branches are as the rules and the criterion ask.
+
+    Every one must reach ``min_leaf`` and ``min_leaf_weight``, and some two ``min_branch_weight``.
+    """
     rules, parts = site.rules, [part for part in split.branches if part.weight]
     return (
         all(split.child_rows(part) >= rules.min_leaf for part in parts)

@@ -12,7 +12,7 @@ from treelaws.exact.recursion import Recursion, alternatives
 
 
 def grow(site: Site) -> Recursion[Node]:
-    """The first right tree. It is finite (law: termination).
+    """The first right tree, which is one that the rules allow. It is finite (law: termination).
 
     Read ``yield`` as "make these recursive calls". ``run`` makes them, to any depth.
 
@@ -37,7 +37,10 @@ def all_trees(site: Site) -> Iterator[Node]:
 
 
 def ways_to_settle(site: Site) -> Iterator[tuple[Head, Sequence[Site]]]:
-    """Each right node, with the sites below it. One stop case is enough to make a leaf."""
+    """Each right node, with the sites below it.
+
+    Tied splits may each be vetoed. Only the first stop is taken, so that no tree comes twice.
+    """
     outcomes = decide(site).outcomes
     stop = next((outcome for outcome in outcomes if not isinstance(outcome, Split)), None)
     for outcome in outcomes:

@@ -15,12 +15,13 @@ def pessimistic_errors(n: Fraction, e: Fraction, confidence: Fraction) -> Fracti
 
         U = n (1 − c^(1/n))
 
-    With one or more it is the normal approximation to that, where h = e + 1/2 and a standard
-    normal variable exceeds z with the chance c (law: pessimistic-bound):
+    With one or more it is the normal approximation to the binomial limit, where h = e + 1/2 and
+    a standard normal variable exceeds z with the chance c (law: pessimistic-bound):
 
         U = n (h + z²/2 + z √(h (1 − h/n) + z²/4)) / (n + z²)
 
-    A fraction of one error lies on the straight line between the two.
+    A fraction of one error lies on the straight line between the two. Where h reaches n, U is n.
+    A confidence above 1/2 asks for no pessimism, and U is e.
 
     >>> round(float(pessimistic_errors(Fraction(14), Fraction(5), Fraction(1, 4))), 6)
     6.76112

@@ -1,6 +1,7 @@
 """Pruning: a fold from the leaves up, which weighs each subtree against a leaf in its place.
 
-A method is two things: the cost of a leaf, and a choice.
+A method is two things: the cost of a leaf, and a choice. ``treelaws.grow`` applies each of the
+rules' methods in turn to the grown tree.
 """
 
 from __future__ import annotations
@@ -90,7 +91,10 @@ def risk(summary: Summary, kind: str, rules: Rules, whole: Fraction) -> Exact:
 
 
 def choose(method: Method, options: Options) -> Priced:
-    """The cheapest option. A tie goes to the smaller tree (law: smallest-minimiser)."""
+    """The cheapest option, where a tie goes to the smaller tree (law: smallest-minimiser).
+
+    Under a method with a margin, the smaller tree also wins if it costs at most that much more.
+    """
     cut, kept, raised = options.cut, options.kept, options.raised
     match method:
         case CostComplexity() | ReducedError():
@@ -100,7 +104,7 @@ def choose(method: Method, options: Options) -> Priced:
                 return cut
             return raised if raised and raised.cost <= kept.cost + margin else kept
         case Collapse(margin):
-            # The nodes above are to be weighed against the leaves as grown, so that cost goes up.
+            # Even after a cut, the parent is passed the cost of the leaves as they were grown.
             return Priced(cut.node, kept.cost) if cut.cost <= kept.cost + margin else kept
         case _:
             assert_never(method)
@@ -111,7 +115,7 @@ def options_at(site: Site, test: Test, children: Sequence[Priced], method: Metho
     subtree = Branch(site.summary, test, tuple(child.node for child in children))
     subtree_cost = total(child.cost for child in children)
     if method.validates:
-        subtree_cost += site.leftover_loss(test, site.answer)
+        subtree_cost += site.unrouted_loss(test, site.answer)
     leaf = Leaf(site.summary, site.answer, None)
     cost = leaf_cost(method, leaf, site)
     cut = Priced(evolve(leaf, stop=Pruned(cost, subtree_cost)), cost)
@@ -121,7 +125,7 @@ def options_at(site: Site, test: Test, children: Sequence[Priced], method: Metho
 
 
 def raised_child(subtree: Branch, site: Site, method: Method) -> Priced:
-    """The tests of the heaviest child, or the last of several, given all of the node's rows."""
+    """The heaviest child's subtree (the last, on a tie), refitted to all of the node's rows."""
 
     def refit(placed: Placed, children: Sequence[Node]) -> Node:
         node, here = placed

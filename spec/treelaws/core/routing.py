@@ -57,7 +57,7 @@ Condition: TypeAlias = tuple[Test, int]
 
 Missing: TypeAlias = Literal["each-side", "fractional", "refuse"]
 """The ways to treat a missing value: try it on each side of a test, share its row among all the
-branches, or refuse the table."""
+branches, or refuse the table before it reaches ``core``."""
 
 
 def arity(test: Test) -> int:

@@ -43,21 +43,23 @@ class Sample:
     def divide(
         self, test: Test, missing: Missing = "each-side", weights: Sequence[Fraction] = ()
     ) -> Division:
-        """Route each row. By default none is shared, so a row is in one branch or is left."""
+        """Route each row. Unless ``missing`` is fractional, it takes one branch or none."""
         branches: list[dict[int, Fraction]] = [{} for _ in range(arity(test))]
-        left = {}
+        unrouted = {}
         for row, fraction in self.rows.items():
             shares = route(test, self.data.row(row), missing, weights)
             for k, share in shares.items():
                 branches[k][row] = fraction * share
             if not shares:
-                left[row] = fraction
-        return Division(tuple(Sample(self.data, own) for own in branches), Sample(self.data, left))
+                unrouted[row] = fraction
+        return Division(
+            tuple(Sample(self.data, own) for own in branches), Sample(self.data, unrouted)
+        )
 
 
 @frozen
 class Division:
-    """The rows of each branch, and those that are left because no branch takes them."""
+    """The rows of each branch, and those that no branch takes."""
 
     branches: tuple[Sample, ...]
-    left: Sample
+    unrouted: Sample

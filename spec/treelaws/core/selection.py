@@ -36,7 +36,8 @@ def best_by_ratio(splits: Sequence[Split], average_gain: bool) -> Sequence[Split
     With ``average_gain``, an attribute whose gain is below the average does not enter.
 
     An attribute may have several splits of equal gain and unequal ratio, and may enter any one.
-    So a split can win if it does as well as the worst entry of every attribute.
+    A split is right if some way of breaking those ties lets it win, and its best chance is for
+    each rival to enter its lowest ratio. ``first`` wins when each attribute enters its first.
     """
     entries = [best_by_gain(own) for own in by_attribute(splits)]
     if not entries:

@@ -66,10 +66,10 @@ class Site:
         examples = self.validation.examples if self.validation else ()
         return sum((e.weight * self.summary.loss(answer, e.target) for e in examples), ZERO)
 
-    def leftover_loss(self, test: Test, answer: Answer) -> Fraction:
+    def unrouted_loss(self, test: Test, answer: Answer) -> Fraction:
         """What it loses on those that no branch of the test takes, which the node must answer."""
-        left = self.validation and self.validation.divide(test, self.rules.missing).left
-        return evolve(self, validation=left).validation_loss(answer)
+        unrouted = self.validation and self.validation.divide(test, self.rules.missing).unrouted
+        return evolve(self, validation=unrouted).validation_loss(answer)
 
 
 @frozen
@@ -96,6 +96,7 @@ def summarise(sample: Sample, rules: Rules) -> Summary:
 
 def partition(site: Site, test: Test) -> list[tuple[Sample, Summary]]:
     """The rows of each branch, and their summary. No weight is lost (law: weight-conserved)."""
+    # A fractional row is shared by the weights of the known rows, so those are routed first.
     known_weights = [part.weight for part in site.sample.divide(test).branches]
     parts = site.sample.divide(test, site.rules.missing, known_weights).branches
     return [(part, summarise(part, site.rules)) for part in parts]

@@ -1,4 +1,4 @@
-"""Stopping: when each stop case holds. The last one, ``Pruned``, arises in ``prune``."""
+"""Stopping: when each stop case holds. ``Pruned`` arises only once a tree is grown."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -66,4 +66,4 @@ def vetoes(site: Site, split: Split) -> Iterator[Stop]:
 def validation_losses(site: Site, test: Test) -> tuple[Fraction, Fraction]:
     """The loss on the validation rows here, with this node a leaf, and with its children leaves."""
     in_children = sum(child.validation_loss(child.answer) for child in site.below(test))
-    return site.validation_loss(site.answer), in_children + site.leftover_loss(test, site.answer)
+    return site.validation_loss(site.answer), in_children + site.unrouted_loss(test, site.answer)

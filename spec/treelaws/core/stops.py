@@ -85,7 +85,7 @@ class WorseOnValidation:
 
 @frozen
 class Pruned:
-    """Pruning put this leaf, at this cost, in the place of a subtree."""
+    """Pruning made this leaf: at this cost in the place of a subtree, or by raising one."""
 
     cost: Exact | None = field(default=None, eq=False)
     subtree_cost: Exact | None = field(default=None, eq=False)

@@ -56,7 +56,7 @@ class Tally:
         """The weight of all the classes together."""
         return _sum(count for count in self.counts if count)
 
-    @cached_property
+    @property
     def shares(self) -> tuple[Fraction, ...]:
         """The share of the weight in each class that is present."""
         return tuple(count / self.weight for count in self.counts if count)

@@ -53,7 +53,7 @@ def _by_trading(tree: Tree, path: Sequence[Step], held_out: Sample) -> list[Mome
                 node.summary if node.summary.weight else parent,
                 sample.divide(node.test),
             )
-            after = losses(node, parent, division.left)
+            after = losses(node, parent, division.unrouted)
             for child, part in zip(node.children, division.branches, strict=True):
                 below = losses(child, summary, part)
                 after += below
