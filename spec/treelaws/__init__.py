@@ -9,6 +9,7 @@ from treelaws.api.growing import all_trees, grow
 from treelaws.api.predicting import accuracy, class_shares, mean_squared_error, predict
 from treelaws.api.pruning import choose_alpha, prune, pruning_path
 from treelaws.api.scikit import check_sklearn
+from treelaws.api.start import RulesWarning
 from treelaws.api.tables import from_arrays, read_table
 from treelaws.api.trees import Tree, from_json, to_dot, to_json, to_rules, to_svg, to_text
 from treelaws.audit.foreign import ForeignTree
@@ -72,6 +73,7 @@ __all__ = [
     "ReducedError",
     "Report",
     "Rules",
+    "RulesWarning",
     "Stop",
     "Subset",
     "Summary",

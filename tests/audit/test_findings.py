@@ -103,7 +103,7 @@ MULTIWAY = rules(categories="multiway")
         ("1:P 2:Q", rules(min_leaf=2), [says("P", stop="no-attributes")], [(0, "stop.case", V)]),
         ("1:0 1:0 1:1", tl.CART_REGRESSION, [says("1/3")], []),
         ("1:0 1:0 1:1", tl.CART_REGRESSION, [says(1 / 3)], [(0, "leaf.value", ROUNDING)]),
-        ("1:0 1:0 1:1", tl.CART_REGRESSION, [says(0.3333333333333)], [(0, "leaf.value", V)]),
+        ("1:0 1:0 1:1", tl.CART_REGRESSION, [says(0.3333333333334)], [(0, "leaf.value", V)]),
         ("1:0 1:4", ABSOLUTE, [says(4)], []),
         ("1:0 1:4", ABSOLUTE, [says(4.000000000000001)], [(0, "leaf.value", ROUNDING)]),
         ("1:0 1:4", ABSOLUTE, [says(-0.001)], [(0, "leaf.value", V)]),
@@ -182,7 +182,8 @@ def test_a_finding_says_where_which_rule_what_was_right_and_by_how_much():
         "gap": 1 / 3,
     }
     assert report.findings[0].share_lost == F(3, 4)
-    assert str(report).startswith("violates (violation: 1, tie: 1)\nWorst gap: node 2 gives up 75%")
+    assert str(report).startswith("violates (violation: 1, tie: 1)\n\nsplit.best (violation)")
+    assert "0.333333 = 1/3, or 75% of the best score" in str(report)
 
 
 def test_ties_are_reported_and_conform():
@@ -325,8 +326,8 @@ def test_pre_pruning_is_checked():
     data, split = table("1:P 1:P 9:Q"), tree_file(cut(5, 1, 2), P, Q)
     assert faults(tl.check(split, data, validation=table("9:P"))) == [(0, "stop.late", V)]
     assert faults(tl.check(split, data, validation=table("1:P"))) == []
-    assert faults(tl.check(tree_file(P), data, validation=table("1:P"))) == [(0, "stop.early", V)]
-    with pytest.raises(tl.InputError, match="--validation"):
+    assert faults(tl.check(tree_file(P), data, validation=table("9:Q"))) == [(0, "stop.early", V)]
+    with pytest.raises(tl.InputError, match="validation="):
         tl.check(split, data, rules(pre_pruning=True))
 
 

@@ -58,7 +58,10 @@ def test_an_unseen_category_may_take_either_side_of_a_subset():
 
 
 def test_a_category_that_no_branch_takes_costs_the_same_cut_or_kept():
-    data, rules = table("a:P a:P b:Q"), evolve(tl.ID3, pruning=[tl.ReducedError()])
+    data, rules = (
+        table("a:P a:P b:Q"),
+        evolve(tl.ID3, pruning=[tl.ReducedError()], validation_ties="cut"),
+    )
     branch = tree_file(by("multiway", "ab", 1, 2), P, Q)
     found = [
         faults(tl.check(branch, data, rules, validation=table(held_out)))

@@ -163,7 +163,7 @@ def test_a_students_tree_an_unmodelled_option_and_the_exporter():
         (f"grow {JEEVES} -o absent/t.json", "cannot write"),
         ("grow d.csv -o d.csv", "would replace the table"),
         (f"grow {JEEVES} -o t.png", ".svg or .dot"),
-        ("check d.csv d.csv", "neither JSON nor"),
+        ("check d.csv d.csv", "no tree in a form that is known"),
         ("check absent.json d.csv", "cannot read absent.json"),
         ("check cycle.json d.csv", "cycle"),
         ("conform -- ./absent", "cannot run"),

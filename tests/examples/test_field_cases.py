@@ -106,6 +106,6 @@ def test_an_unseen_category():
 
 def test_a_printed_threshold():
     data, nodes = table("0.001:0 0.003:1"), [cut("0.00", 1, 2), says(0), says(1)]
-    assert faults(tl.check(tree_file(*nodes, decimals=2), data)) == []
+    assert faults(tl.check(tree_file(*nodes, decimals=2), data)) == [(0, "split.best", "rounding")]
     assert tl.check(tree_file(*nodes, decimals=4), data).verdict == "violates"
     assert tl.check(tree_file(*nodes), data).verdict == "violates"

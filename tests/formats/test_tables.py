@@ -86,46 +86,46 @@ def test_the_clean_file(read):
 
 
 MENDED = [
-    ("Sales\n" + CLEAN, "line 2 has 3 cells.*a title.*--skip-line 1", {"skip_lines": [1]}),
-    ("By\nOn\n" + CLEAN, "--skip-line 1 --skip-line 2$", {"skip_lines": [1, 2]}),
-    ("Sales,,\n" + CLEAN, "line 2 has 3 cells.*a title.*--skip-line 1", {"skip_lines": [1]}),
-    (CLEAN.replace("\n", "\ncm,,\n", 1), "line 2 has 'cm'.*--skip-line 2", {"skip_lines": [2]}),
+    ("Sales\n" + CLEAN, "line 2 has 3 cells.*a title.*skip_lines=.1.", {"skip_lines": [1]}),
+    ("By\nOn\n" + CLEAN, "skip_lines=.1, 2.$", {"skip_lines": [1, 2]}),
+    ("Sales,,\n" + CLEAN, "line 2 has 3 cells.*a title.*skip_lines=.1.", {"skip_lines": [1]}),
+    (CLEAN.replace("\n", "\ncm,,\n", 1), "line 2 has 'cm'.*skip_lines=.2.", {"skip_lines": [2]}),
     (
         CLEAN + "21.75,Total,\n",
-        "line 6 looks like a row of totals.*--skip-line 6",
+        "line 6 looks like a row of totals.*skip_lines=.6.",
         {"skip_lines": [6]},
     ),
     (
         CLEAN + "21.75,,\n",
-        "line 6 has no value for the target.*--drop-unlabelled",
+        "line 6 has no value for the target.*drop_unlabelled=True",
         {"drop_unlabelled": True},
     ),
-    (CLEAN + "1,红\n", "line 6 has 2 cells.*--skip-line 6", {"skip_lines": [6]}),
-    (CLEAN + "1,红,a,b\n", "line 6 has 4 cells.*--skip-line 6", {"skip_lines": [6]}),
+    (CLEAN + "1,红\n", "line 6 has 2 cells.*skip_lines=.6.", {"skip_lines": [6]}),
+    (CLEAN + "1,红,a,b\n", "line 6 has 4 cells.*skip_lines=.6.", {"skip_lines": [6]}),
     (CLEAN + text(ROWS[:1]), "line 6 repeats the header", {"skip_lines": [6]}),
     (
         CLEAN.replace("\n,", "\nunknown,"),
-        "line 4 has 'unknown'.*--na 'unknown'",
+        "line 4 has 'unknown'.*missing='unknown'",
         {"missing": "unknown"},
     ),
-    (CLEAN.replace("\n,", "\n-inf,"), "line 4 has '-inf'.*infinity.*--na", {"missing": "-inf"}),
+    (CLEAN.replace("\n,", "\n-inf,"), "line 4 has '-inf'.*infinity.*missing=", {"missing": "-inf"}),
     (
         CLEAN.encode("gb18030"),
-        "line 2 has bytes that are not utf-8.*--encoding",
+        "line 2 has bytes that are not utf-8.*encoding=",
         {"encoding": "gb18030"},
     ),
-    (CLEAN.encode("utf-16"), "--encoding", {"encoding": "utf-16"}),
+    (CLEAN.encode("utf-16"), "encoding=", {"encoding": "utf-16"}),
     (CLEAN.replace("hiver", "?").encode() + b'1,"2,3\n4,5,6\n', "line 6 opens a quote", None),
     (CLEAN.replace("色", "taille"), "line 1 names 2 columns 'taille'", None),
     (CLEAN.replace("20", "1e999999999"), "line 3.*limit", None),
     (CLEAN.replace("20", "1" * 1001), "line 3.*limit", None),
     (CLEAN.replace("20", "20%"), "line 3 has '20%'.*not a plain number", None),
     (CLEAN.replace("绿", "x" * 200_000), "line 3.*131,072", None),
-    (text(ROWS[1:]), "--no-header", None),
+    (text(ROWS[1:]), "header=False", None),
     (text(ROWS[:1]), "no rows", None),
     ("", "empty", None),
-    ("x y\n1 a\n", "one column.*--separator", None),
-    (b"a\0,\0b\0", "--encoding", None),
+    ("x:y\n1:a\n", "one column.*separator=", None),
+    (b"a\0,\0b\0", "encoding=", None),
 ]
 
 
@@ -150,7 +150,7 @@ def test_a_message_names_the_line_the_cause_and_the_option_that_mends_it(
     ],
 )
 def test_a_mark_that_may_group_thousands_is_never_guessed(read, content, marks):
-    with pytest.raises(tl.InputError, match=r"line 2.*--decimal"):
+    with pytest.raises(tl.InputError, match=r"line 2.*decimal="):
         read(content)
     for mark in filter(marks.get, marks):
         assert read(content, decimal=mark).cells["x"] == (marks[mark], 5)
@@ -269,7 +269,7 @@ def test_arrays():
         (np.array([[np.inf]]), [1], "row 0.*infinity"),
         ([[1], ["one"], [2]], [1, 2, 3], "row 1 has 'one'"),
         (pd.DataFrame({"x": ["1", "one", "2"]}), [1, 2, 3], "row 1 has 'one'"),
-        (pd.DataFrame({"x": pd.to_datetime(["2020-01-01"])}), [1], "--ignore x"),
+        (pd.DataFrame({"x": pd.to_datetime(["2020-01-01"])}), [1], "ignore='x'"),
         ([[object()]], [1], "cannot be read"),
         ([[1]], [None], "row 0 has no value"),
         (7, [1], "not a table"),
@@ -299,7 +299,7 @@ def test_arff(read):
     assert data.cells == {"the sky": ("NA", "it's grey", "sunny"), "t": (1.5, None, -3)}
     assert (data.target.attribute.values, data.weights.cells) == (("yes", "no"), (1, 2, 1))
     for old, new, words in [
-        ("", "", "--ignore note"),
+        ("", "", "ignore='note'"),
         ("NA, 1.5", "hail, 1.5", "line 8 has 'hail'"),
         ("1.5, ", "", "line 8 has 3 values"),
     ]:

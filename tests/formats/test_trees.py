@@ -121,7 +121,7 @@ def test_a_foreign_tree_keeps_what_it_states_and_predicts_what_it_can():
         ("[" * 100_000, "nested too deeply"),
         ('{"a": {"x": 1, "x": 2}}', "twice"),
         ('{"a": {"\\ud800": 1}}', "surrogate"),
-        ("{'a': 1}", "line 1, column 2"),
+        ("[{'a': 1}]", "line 1, column 3"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )

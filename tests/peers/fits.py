@@ -9,6 +9,13 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from tests.peers.programs import run_r, weka
 
 
+def outcome(report):
+    """The verdict, with the fits counted apart in which the library's floats lost much."""
+    unchecked = {finding.rule for finding in report.findings if finding.grade == "unchecked"}
+    imprecise = report.verdict == "undecided" and unchecked == {"tree.precision"}
+    return "floats could not tell" if imprecise else report.verdict
+
+
 def sklearn_fit(seed):
     """A fitted model, and the X, y and weights that it was given."""
     rng, pick = np.random.default_rng(seed), random.Random(seed).choice

@@ -15,11 +15,11 @@ import treelaws as tl
 from tests import oracle
 from tests.peers.fits import j48_fit, rpart_fits
 from tests.peers.programs import needs_r, needs_weka
+from treelaws.api.tables import tree_and_table
 from treelaws.audit.foreign import ForeignNode
 from treelaws.core.dataset import Numeric
 from treelaws.core.routing import Threshold, branch
 from treelaws.libraries.scikit_learn.model import read_model
-from treelaws.libraries.weka.printed import read_weka
 from treelaws.tables.matching import matched_to
 
 BOUND = Fraction(1, 10**9)
@@ -196,7 +196,7 @@ def test_in_rpart(tmp_path):
 def test_in_j48(tmp_path):
     fits = [j48_fit(seed, tmp_path) for seed in range(60)]
     tables = [(text, tl.read_table(arff)) for text, arff in fits if "?" not in arff.read_text()]
-    assert tally((read_weka(text, data), data) for text, data in tables).total() > 150
+    assert tally((tree_and_table(text, data)[0], data) for text, data in tables).total() > 150
 
 
 @pytest.mark.parametrize("seed", range(8))

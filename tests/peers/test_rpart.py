@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 import treelaws as tl
-from tests.peers.fits import rpart_fits
+from tests.peers.fits import outcome, rpart_fits
 from tests.peers.programs import needs_r, run_r
 from tests.tables import faults
 from treelaws.cli import main
@@ -14,7 +14,7 @@ pytestmark = needs_r
 
 @pytest.mark.parametrize("count", [40, pytest.param(600, marks=pytest.mark.slow)])
 def test_no_false_alarm_on_random_fits(count, tmp_path):
-    verdicts = Counter(tl.check(*fit).verdict for fit in rpart_fits(count, tmp_path).values())
+    verdicts = Counter(outcome(tl.check(*fit)) for fit in rpart_fits(count, tmp_path).values())
     print("rpart", verdicts)
     assert verdicts["violates"] == 0
     assert verdicts["conforms"] >= 0.95 * count
@@ -81,6 +81,40 @@ def test_its_departures_from_the_textbook(tmp_path):
     assert reports["prefixes"].verdict == "conforms"
     textbook = tl.check(*fits["prefixes"], {"name": "cart-regression", "min_leaf": 2})
     assert (0, "stop.early", "violation") in faults(textbook)
-    assert faults(reports["nan"]) == [(0, "split.best", "rounding")]
+    assert faults(reports["nan"]) == [
+        (0, "split.best", "rounding"),
+        (0, "tree.precision", "unchecked"),
+    ]
     assert (0, "split.needless", "harmless") in faults(reports["noise"])
     assert reports["neighbours"].verdict == "violates"
+
+
+def test_odd_calls(tmp_path):
+    script = """
+    set.seed(1); k <- kyphosis; f <- Kyphosis ~ .
+    save(rpart(f, k, subset = sample(81, 60)), k, "drawn")
+    save(rpart(f, k, subset = sample(81, replace = TRUE)), k, "bootstrap")
+    frame <- model.frame(f, k, weights = Number)
+    save(rpart(model = frame), k, "frame")
+    save(rpart(f, k, method = "anova"), k, "factor")
+    spaced <- data.frame(x = factor(rep(c("a", "a ", ""), 9)), y = rep(c("u", "u ", "v"), 9))
+    save(rpart(y ~ x, spaced, minsplit = 2), spaced, "spaces")
+    save(rpart(Kyphosis ~ Start + Age + Number - 1, k), k, "no intercept")
+    """
+    verdicts = {name: tl.check(*fit).verdict for name, fit in run_r(script, tmp_path).items()}
+    assert verdicts.pop("no intercept") == "undecided"
+    assert list(verdicts.values()) == ["conforms"] * 5
+
+
+@pytest.mark.parametrize(
+    ("call", "what"),
+    [
+        ("rpart(f, k, weights = runif(81)), k", "weights"),
+        ("rpart(f, k), k[-1, ]", "rows"),
+        ("rpart(f, k), transform(k, Kyphosis = rev(Kyphosis))", "targets"),
+        ("rpart(f, k), transform(k, Start = Start + 3)", "predictors"),
+    ],
+)
+def test_the_exporter_stops_unless_it_has_the_fits_own_table(call, what, tmp_path):
+    with pytest.raises(AssertionError, match=f"does not hold the {what}"):
+        run_r(f"k <- kyphosis; f <- Kyphosis ~ .; save({call}, 'fit')", tmp_path)

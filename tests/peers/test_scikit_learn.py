@@ -10,7 +10,7 @@ from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier, Rando
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import treelaws as tl
-from tests.peers.fits import sklearn_fit
+from tests.peers.fits import outcome, sklearn_fit
 from tests.tables import cut, faults, says, tree_file
 
 
@@ -84,10 +84,11 @@ def test_no_false_alarm_on_the_data_that_it_ships(name, options):
 
 @pytest.mark.parametrize("count", [60, pytest.param(2000, marks=pytest.mark.slow)])
 def test_no_false_alarm_on_random_fits(count):
-    verdicts = Counter(tl.check_sklearn(*sklearn_fit(seed)).verdict for seed in range(count))
+    verdicts = Counter(outcome(tl.check_sklearn(*sklearn_fit(seed))) for seed in range(count))
     print("scikit-learn", verdicts)
     assert verdicts["violates"] == 0
-    assert verdicts["conforms"] >= 0.95 * count
+    assert verdicts["undecided"] <= 0.05 * count
+    assert verdicts["floats could not tell"] <= 0.15 * count
 
 
 def test_frames_forests_and_an_executor():
@@ -136,7 +137,6 @@ def test_the_limit_on_leaves_is_checked():
 @pytest.mark.parametrize(
     ("model", "named"),
     [
-        (DecisionTreeRegressor(criterion="poisson"), "poisson"),
         (DecisionTreeRegressor(monotonic_cst=[1, 0, 0, 0]), "monotonic_cst"),
         (ExtraTreesClassifier(2), "random"),
     ],
@@ -148,11 +148,11 @@ def test_an_option_that_is_not_modelled_is_named(model, named):
     assert named in str(report)
 
 
-def test_the_report_leads_with_the_worst_gap_even_if_it_is_rounding():
+def test_large_targets_leave_the_verdict_open():
     X, y = datasets.load_diabetes(return_X_y=True)
     model = DecisionTreeRegressor(random_state=0).fit(X, y + 1e9)
     report = tl.check_sklearn(model, X, y + 1e9)
-    assert report.verdict == "conforms"
+    assert report.verdict == "undecided"
     assert max(f.share_lost for f in report.findings if f.rule == "split.best") > 0.9
-    assert str(report).split("\n")[1].startswith("Worst gap")
+    assert str(report).split("\n")[2].startswith("tree.precision")
     assert tl.check_sklearn(model, X, y + 1e9, strict=True).verdict == "violates"

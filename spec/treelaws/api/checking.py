@@ -1,35 +1,31 @@
 """Checking a tree, and diagnosing one that fails."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from fractions import Fraction
 from typing import Any
 
-from attrs import evolve
+from attrs import evolve, frozen
 
+from treelaws.api.diagnosing import audit_of, diagnosis_of
 from treelaws.api.start import EVERY_BEST, Progress, as_rules, start
-from treelaws.api.tables import as_dataset
-from treelaws.api.trees import AnyTree, flat, loaded
-from treelaws.audit.diagnosis import neighbours
-from treelaws.audit.dialect import Audit
-from treelaws.audit.foreign import ForeignTree
+from treelaws.api.tables import as_dataset, tree_and_table
+from treelaws.api.trees import AnyTree, flat
+from treelaws.audit.foreign import ForeignNode, ForeignTree
+from treelaws.audit.provenance import other_table
 from treelaws.audit.remarks import misshapes
 from treelaws.audit.rounding import FLOAT64, UNITS
-from treelaws.audit.tree import conforms, judge_tree
-from treelaws.audit.walk import Audited
-from treelaws.core.dataset import Dataset
+from treelaws.audit.tree import judge_tree
+from treelaws.core.dataset import Categorical, Column, Dataset
+from treelaws.core.routing import Presence
 from treelaws.core.rules import CART, Rules
 from treelaws.core.site import Site
-from treelaws.core.summary import Tally
-from treelaws.exact.errors import InputError, require
-from treelaws.libraries.presets import PRESETS, dialect_of
-from treelaws.libraries.weka.dialect import J48
-from treelaws.libraries.weka.printed import HEADER, read_weka
+from treelaws.exact.errors import require
+from treelaws.exact.notation import NUMBER
 from treelaws.render import words
 from treelaws.render.findings import worded
 from treelaws.render.report import Report
+from treelaws.tables.advice import option
+from treelaws.tables.labels import label
 from treelaws.tables.matching import matched_to
-
-COMMON_PRESETS = ("id3", "c45", "cart", "scikit-learn", "scikit-learn-regression")
 
 
 def check(
@@ -46,61 +42,116 @@ def check(
 ) -> Report:
     """Whether the tree is one that the rules permit on this data, and if not why not.
 
-    :param tree: a tree, a nested dict, a file of either, or the text that Weka's J48 or Id3 prints.
+    :param tree: a tree, a nested dict, a print of scikit-learn, rpart or Weka, or a file of one.
     :param rules: by default those that the tree records or its format implies, else ``CART``.
     :param strict: whether a difference of rounding is a violation.
     :param precision: the learner's numbers: ``float64`` (the default), ``float32`` or ``exact``.
     :param diagnose: whether to try neighbouring rules on a tree that fails.
     """
-    require(precision in (None, *UNITS), f"precision must be one of {', '.join(UNITS)}")
-    tree = loaded(tree)
-    if isinstance(tree, str) and HEADER.search(tree := tree.replace("\r\n", "\n")):
-        tree = read_weka(tree, data := as_dataset(data, None, J48))
+    tree, data = tree_and_table(tree, data)
     own = flat(tree)
     stated = as_rules(rules or own.rules or CART)
     data = as_dataset(data, own, stated)
-    if own.unchecked:
-        stated = evolve(stated, missing="each-side")
-    root = start(data, stated, validation, None if plain else EVERY_BEST)
-    site = root.site
-    own = matched_to(own, site.data.attributes, site.data.target.attribute)
-    audit = _audit(own, site, precision)
-    done = judge_tree(audit, on_leaf=root.on_leaf(progress))
-    diagnosis = []
-    if diagnose and any(map(misshapes, done.remarks)):
-        diagnosis = _diagnosis(own, data, root.stated, done, validation, precision)
-    nodes = (evolve(node, summary=done.summaries.get(n)) for n, node in enumerate(own.nodes))
-    drawn = evolve(own, nodes=nodes, target=site.data.target.attribute)
-    findings, notes = tuple(map(worded, done.remarks)), audit.dialect.notes(site.rules)
-    return Report(findings, tuple(diagnosis), notes, strict, drawn)
+    _require_its_target(own, data)
+    grading = Grading(strict, precision, diagnose, plain)
+    return judged(own, data, stated, validation, grading, progress, may_be_other_table=True)
 
 
-def _audit(tree: ForeignTree, root: Site, precision: str | None) -> Audit:
-    unit = UNITS[precision] if precision else getattr(root.rules.dialect, "unit", FLOAT64)
-    return Audit(tree, root, dialect_of(root.rules), unit)
+@frozen
+class Grading:
+    """The options of :func:`check` that say how to judge, and not what."""
+
+    strict: bool = False
+    precision: str | None = None
+    diagnose: bool = True
+    plain: bool = False
+
+    def __attrs_post_init__(self) -> None:
+        require(self.precision in (None, *UNITS), f"precision must be one of {', '.join(UNITS)}")
 
 
-def _diagnosis(
+def judged(
     tree: ForeignTree,
     data: Dataset,
     rules: Rules,
-    done: Audited,
     validation: Any,
-    precision: str | None,
-) -> list[str]:
-    """Single changes of the rules under which the tree conforms, or failing that other presets."""
-
-    def holds(other: Rules) -> bool:
-        with suppress(InputError):
-            return conforms(_audit(tree, start(data, other, validation).site, precision))
-        return False
-
-    changes: Iterable[Any] = neighbours(tree, rules, done.summaries)
-    found = [words.flags(change) for change in changes if holds(evolve(rules, **change))]
-    if found or rules.dialect:
-        return found
-    classes = rules.measure.summary is Tally
-    others = (
-        name for name in COMMON_PRESETS if (PRESETS[name].measure.summary is Tally) == classes
+    grading: Grading,
+    progress: Progress | None = None,
+    may_be_other_table: bool = False,
+) -> Report:
+    """The report on a tree whose table has been read."""
+    if tree.unchecked and rules.missing == "refuse":
+        rules = evolve(rules, missing="each-side")
+    root = start(data, rules, validation, None if grading.plain else EVERY_BEST)
+    site = root.site
+    tree = _without_idle_sides(
+        matched_to(tree, site.data.attributes, site.data.target.attribute), site
     )
-    return [f"--rules {name}" for name in others if PRESETS[name] != rules and holds(PRESETS[name])]
+    unit, notes = _unit(tree, rules, grading.precision)
+    audit = audit_of(tree, site, unit)
+    done = judge_tree(audit, on_leaf=root.on_leaf(progress))
+    remarks, diagnosis = done.remarks, list[str]()
+    moved_rows = any(remark.rule == "split.children" for remark in remarks)
+    if may_be_other_table and not moved_rows and (remark := other_table(tree, remarks)):
+        if rules.dialect:
+            remarks = (remark,)  # A real library is not blamed for the wrong table.
+        else:
+            notes.append(f"It seems that {worded(remark).message}.")
+    if grading.diagnose and not tree.unchecked and any(map(misshapes, remarks)):
+        diagnosis, untried = diagnosis_of(audit, data, root.stated, done, validation)
+        notes += [f"Too slow to try: {words.in_readers_terms(change)}." for change in untried]
+    notes += [f"treelaws does not model {caveat.what}." for caveat in tree.caveats]
+    nodes = (evolve(node, summary=done.summaries.get(n)) for n, node in enumerate(tree.nodes))
+    return Report(
+        tuple(worded(remark, audit.negligible) for remark in remarks),
+        tuple(diagnosis),
+        (*audit.dialect.notes(site.rules), *notes),
+        grading.strict,
+        evolve(tree, nodes=nodes, target=site.data.target.attribute),
+    )
+
+
+def _require_its_target(tree: ForeignTree, data: Dataset) -> None:
+    """A tree that does not name its target may answer with the values of another column."""
+    answers = {label(node.answer) for node in tree.nodes if node.answer is not None}
+
+    def held_by(column: Column) -> set[str]:
+        own = column.attribute
+        return answers & set(own.values) if isinstance(own, Categorical) else set()
+
+    if answers and not tree.target and not held_by(data.target):
+        for column in data.columns:
+            require(
+                held_by(column) != answers or all(map(NUMBER.fullmatch, answers)),
+                f"the tree answers with values of {column.name!r}, and not of the target "
+                f"{data.target.name!r}: use {option('target', column.name)}",
+            )
+
+
+def _without_idle_sides(tree: ForeignTree, root: Site) -> ForeignTree:
+    """The tree with no side for missing values in the columns that have none."""
+    tables = [root.data, root.validation.data] if root.validation else [root.data]
+    gappy = {column.name for table in tables for column in table.columns if not column.complete}
+
+    def plainer(node: ForeignNode) -> ForeignNode:
+        test = node.test
+        if (
+            not test
+            or isinstance(test, Presence)
+            or test.missing is None
+            or test.attribute in gappy
+        ):
+            return node
+        return evolve(node, test=evolve(test, missing=None))
+
+    return evolve(tree, nodes=map(plainer, tree.nodes))
+
+
+def _unit(tree: ForeignTree, rules: Rules, precision: str | None) -> tuple[Fraction, list[str]]:
+    """The learner's precision, and any note on it. A tree cannot widen its own tolerance."""
+    if precision:
+        return UNITS[precision], []
+    unit = getattr(rules.dialect, "unit", FLOAT64)
+    if unit > FLOAT64 and tree.rules and tree.rules.dialect == rules.dialect:
+        return FLOAT64, [f"The tree's own unit is not used: state it with {option('precision')}."]
+    return unit, []

@@ -7,8 +7,8 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from treelaws.api.tables import as_dataset
-from treelaws.api.trees import AnyTree, flat, loaded
+from treelaws.api.tables import as_dataset, tree_and_table
+from treelaws.api.trees import AnyTree, flat, on_table
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core import predict as core
 from treelaws.core.dataset import Answer, Attribute, Categorical, Column, Dataset, Numeric, Row
@@ -36,8 +36,8 @@ class Query:
 
     @staticmethod
     def of(tree: AnyTree, table: Any, reading: Reading) -> "Query":
-        tree = loaded(tree)
-        own, sheet = _with_target(flat(tree)), reading.sheet(table)
+        sheet = reading.sheet(table)
+        own = _with_target(flat(tree := on_table(tree, sheet, reading)))
         columns, truth = query_columns(sheet, reading, own)
         size = len(next(iter(sheet.columns.values())))
         if own.rules and own.rules.dialect:
@@ -55,6 +55,9 @@ class Query:
             return [core.predict(tree, row) for row in self.rows]
         answers = []
         for row, end in enumerate(map(tree.end, self.rows)):
+            if omitted := tree.nodes[end].omits:
+                where = self.sheet.where(row)
+                raise InputError(f"{where} ends at node {end}, whose {omitted} is not given")
             if (answer := tree.nodes[end].answer) is None:
                 raise InputError(
                     f"no branch of node {end} takes {self.sheet.where(row)}, "
@@ -99,7 +102,8 @@ def scored(answers: Sequence[Answer], data: Dataset) -> Fraction:
 
 
 def _score(tree: AnyTree, data: Any, kind: type[Attribute]) -> Fraction:
-    own = _with_target(flat(tree := loaded(tree)), kind)
+    tree, data = tree_and_table(tree, data)
+    own = _with_target(flat(tree), kind)
     require(isinstance(own.target, kind), "accuracy is for classes, and squared error for numbers")
     data = as_dataset(data, own)
     query = Query.of(

@@ -10,8 +10,8 @@ from attrs import evolve
 
 from treelaws.api.growing import described, grow
 from treelaws.api.start import Progress, as_rules, held_out, needs_validation, start
-from treelaws.api.tables import as_dataset
-from treelaws.api.trees import AnyTree, Tree, flat, loaded
+from treelaws.api.tables import as_dataset, tree_and_table
+from treelaws.api.trees import AnyTree, Tree, flat
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core import prune as pruning
 from treelaws.core import tree as core
@@ -26,6 +26,7 @@ from treelaws.exact.recursion import Recursion, run
 from treelaws.fast.curves import cached_curve, merged_trials
 from treelaws.fast.links import merged_link_path
 from treelaws.render.path import PruningPath
+from treelaws.tables.advice import option
 from treelaws.tables.matching import matched_to
 
 
@@ -44,7 +45,7 @@ def prune(
     )
     require(
         validation is not None or not method.validates,
-        "reduced-error pruning needs a validation table: give it with --validation",
+        f"reduced-error pruning needs a validation table: give it with {option('validation')}",
     )
     whole, site = fitted(tree, data, rules)
     if method.validates:
@@ -102,7 +103,8 @@ def choose_alpha(
 
 def fitted(tree: AnyTree, data: Any, rules: Rules | str | None) -> tuple[Tree, Site]:
     """The tree with the summaries that its data gives it."""
-    own = flat(tree := loaded(tree))
+    tree, data = tree_and_table(tree, data)
+    own = flat(tree)
     stated = as_rules(rules or own.rules or CART)
     site = start(as_dataset(data, own, stated), evolve(stated, pruning=(), pre_pruning=False)).site
     data = site.data
@@ -118,7 +120,8 @@ def fitted(tree: AnyTree, data: Any, rules: Rules | str | None) -> tuple[Tree, S
 def _fit(tree: ForeignTree, number: int, site: Site) -> Recursion[core.Node]:
     node = tree.nodes[number]
     if node.test is None:
-        assert node.answer is not None
+        if node.answer is None:
+            raise InputError(f"the {node.omits} of node {number} is not given")
         return core.Leaf(site.summary, node.answer, node.stop)
     parts = site.below(node.test)
     if sum(part.summary.rows for part in parts) != site.summary.rows:

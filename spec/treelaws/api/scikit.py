@@ -1,18 +1,23 @@
 """Checking a fitted scikit-learn model."""
 
 import warnings
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from functools import partial
 from typing import Any
 
 import numpy as np
 from attrs import evolve
+from toolz import concat, unique
 
 from treelaws.api.checking import check
+from treelaws.audit.foreign import Caveat
 from treelaws.audit.tree import not_modelled
 from treelaws.core.dataset import Categorical, Column, Dataset, Numeric
 from treelaws.exact.errors import InputError, require
 from treelaws.libraries.scikit_learn import model as scikit_model
+from treelaws.libraries.scikit_learn.versions import caveats, unknown_parameters
+from treelaws.libraries.scikit_learn.weights import forest_weights, tree_weights
 from treelaws.render.findings import worded
 from treelaws.render.report import Report
 from treelaws.tables.labels import text_of
@@ -32,31 +37,71 @@ def check_sklearn(
 
     The rules are read from the model. A forest's trees are checked on the executor, if any.
     """
-    if options := scikit_model.unmodelled(model, sample_weight):
-        return Report(tuple(worded(not_modelled(option)) for option in options), strict=strict)
-    x, y = _inputs(model, X), np.asarray(y).ravel()
+    trees = _trees(model)
+    unknown = [name for name, used in unknown_parameters(model) if used]
+    if sample_weight is not None and np.min(sample_weight) < 0:
+        return _unchecked([*unknown, "a negative sample_weight"], strict)
+    try:
+        x, y = _inputs(model, X), np.asarray(y)
+    except InputError:
+        if not unknown:
+            raise
+        return _unchecked(unknown, strict)
     require(len(y) == len(x), "X and y differ in length")
     require(np.size(sample_weight) in (1, len(y)), "sample_weight and y differ in length")
-    names = getattr(model, "feature_names_in_", [f"x{k}" for k in range(x.shape[1])])
+    outputs = y.reshape(len(y), -1).T
+    require(len(outputs) == model.n_outputs_, f"y must have {model.n_outputs_} outputs")
+    if len(outputs) > 1 and getattr(model, "class_weight", None) is not None:
+        return _unchecked([*unknown, "class_weight on several outputs"], strict)
+    names = list(
+        map(str, getattr(model, "feature_names_in_", [f"x{k}" for k in range(x.shape[1])]))
+    )
     cells = ([c if c == c else None for c in column.tolist()] for column in x.T)
-    columns = [Column(Numeric(str(name)), own) for name, own in zip(names, cells, strict=True)]
-    target, classes = unused_name("y", list(map(str, names))), getattr(model, "classes_", None)
+    columns = [Column(Numeric(name), own) for name, own in zip(names, cells, strict=True)]
+    alone, reports = trees[0] is model, []
+    for output, targets in enumerate(outputs):
+        classes = getattr(model, "classes_", None)
+        classes = classes[output] if classes is not None and len(outputs) > 1 else classes
+        data = Dataset(columns, _target(unused_name("y", names), targets, classes))
+        weights = (
+            [tree_weights(model, targets, sample_weight)]
+            if alone
+            else forest_weights(model, targets, sample_weight)
+        )
+        each = partial(_member, data, classes, output, unknown, caveats(model), alone)
+        own = list((executor.map if executor else map)(each, trees, weights))
+        reports += own if alone else [_of_member(k, report) for k, report in enumerate(own)]
+    findings = list(unique(concat(report.findings for report in reports)))
+    if len(outputs) == 1 and not unknown:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            findings += map(worded, scikit_model.judge_predictions(model, trees, x))
+    return evolve(reports[0], findings=tuple(findings), strict=strict)
+
+
+def _trees(model: Any) -> Sequence[Any]:
+    if hasattr(model, "tree_"):
+        return [model]
+    trees: Sequence[Any] = getattr(model, "estimators_", [])
+    forest = hasattr(model, "bootstrap") and hasattr(model, "criterion") and len(trees)
+    require(forest, f"{type(model).__name__} is not a fitted decision tree or random forest")
+    return trees
+
+
+def _unchecked(options: Sequence[str], strict: bool) -> Report:
+    return Report(tuple(worded(not_modelled(option)) for option in options), strict=strict)
+
+
+def _target(name: str, y: Any, classes: Any) -> Column:
     if classes is None:
-        labels = Column(Numeric(target), y.astype(float).tolist())
-    else:
-        spelt = {label: text_of(label) for label in classes.tolist()}
-        require(set(y.tolist()) <= set(spelt), "y has a class that the model was not fitted on")
-        labels = Column(Categorical(target, spelt.values()), map(spelt.get, y.tolist()))
-    trees, weights = scikit_model.members(model), scikit_model.row_weights(model, y, sample_weight)
-    each = partial(_member, Dataset(columns, labels), classes, len(trees) == 1)
-    reports = list((executor.map if executor else map)(each, trees, weights))
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        predictions = tuple(map(worded, scikit_model.judge_predictions(model, x)))
-    if trees[0] is model:
-        return evolve(reports[0], findings=reports[0].findings + predictions, strict=strict)
-    findings = (evolve(f, tree=k) for k, report in enumerate(reports) for f in report.findings)
-    return Report((*findings, *predictions), notes=reports[0].notes, strict=strict)
+        return Column(Numeric(name), y.astype(float).tolist())
+    spelt = {label: text_of(label) for label in classes.tolist()}
+    require(set(y.tolist()) <= set(spelt), "y has a class that the model was not fitted on")
+    return Column(Categorical(name, spelt.values()), map(spelt.get, y.tolist()))
+
+
+def _of_member(k: int, report: Report) -> Report:
+    return evolve(report, findings=tuple(evolve(finding, tree=k) for finding in report.findings))
 
 
 def _inputs(model: Any, X: Any) -> Any:
@@ -75,7 +120,19 @@ def _inputs(model: Any, X: Any) -> Any:
     return x
 
 
-def _member(data: Dataset, classes: Any, alone: bool, tree: Any, weights: Any) -> Report:
+def _member(
+    data: Dataset,
+    classes: Any,
+    output: int,
+    unknown: Sequence[str],
+    caveats: Sequence[Caveat],
+    alone: bool,
+    tree: Any,
+    weights: Any,
+) -> Report:
     data = evolve(data, weights=weights and Column(Numeric(""), weights))
-    report = check(scikit_model.read_model(tree, data, classes), data, diagnose=alone)
-    return report if alone else evolve(report, tree=None)
+    own = scikit_model.read_model(tree, data, classes, output)
+    own = evolve(own, unchecked=[*own.unchecked, *unknown], caveats=caveats)
+    report = check(own, data, diagnose=alone)
+    findings = (*map(worded, scikit_model.nan_thresholds(tree)), *report.findings)
+    return evolve(report, findings=findings, tree=report.tree if alone else None)

@@ -1,5 +1,7 @@
 """The root of any piece of work: its rules, and the site that holds all its rows."""
 
+import math
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -13,14 +15,18 @@ from treelaws.core.sample import Sample
 from treelaws.core.site import Site
 from treelaws.core.summary import Summary, Tally
 from treelaws.exact.errors import InputError, require
+from treelaws.exact.notation import spell
 from treelaws.fast.screen.table import Screening
 from treelaws.fast.tiers import fastest_site
 from treelaws.files.rules_file import rules_from_json
 from treelaws.libraries.presets import dialect_of
+from treelaws.tables.advice import option
+from treelaws.tables.sheet import warn
 
 Progress = Callable[[float], None]
 """Called with each further share of the work that is done."""
 
+MANY_CLASSES = 30
 FIRST_BEST, EVERY_BEST = Screening(ties=False), Screening()
 
 
@@ -57,14 +63,35 @@ def start(
         rules = evolve(rules, pre_pruning=True)
     require(
         validation is not None or not needs_validation(rules),
-        "these rules prune against a validation table: give it with --validation",
+        f"these rules prune against a validation table: give it with {option('validation')}",
     )
     dialect = dialect_of(rules)
     data = suited_to(rules, dialect.seen(as_dataset(data, None, rules)))
+    rules = _with_whole_limits(rules, data)
     screening = evolve(screening, apart=dialect.apart) if screening and dialect.screened else None
     site = fastest_site(Sample.of(data), rules, dialect.steps, screening)
     sample = None if validation is None else held_out(validation, data, rules)
     return Start(rules, evolve(site, rules=dialect.settled(rules, site.summary), validation=sample))
+
+
+class RulesWarning(UserWarning):
+    """The rules were followed, but may not be what was meant."""
+
+
+def _with_whole_limits(rules: Rules, data: Dataset) -> Rules:
+    def doubt(message: str) -> None:
+        warnings.warn(message, RulesWarning, stacklevel=2)
+
+    whole_rows = rules.missing != "fractional" or all(column.complete for column in data.columns)
+    for name, limit in {"min_leaf": rules.min_leaf, "min_split": rules.min_split}.items():
+        if whole_rows and 0 < limit < 1:
+            rows = math.ceil(limit * len(data.rows))
+            doubt(f"{name} counts rows, so {spell(limit)} limits nothing: that share is {rows}")
+    if rules.max_depth is None or type(rules.max_depth) is int:
+        return rules
+    if (depth := math.ceil(rules.max_depth)) != rules.max_depth:
+        doubt(f"max_depth is a whole number, so {rules.max_depth} is taken as {depth}")
+    return evolve(rules, max_depth=int(depth))
 
 
 def suited_to(rules: Rules, data: Dataset) -> Dataset:
@@ -78,7 +105,13 @@ def suited_to(rules: Rules, data: Dataset) -> Dataset:
                 "use the rules c45 or cart, or set missing to fractional or each-side"
             )
     if rules.measure.summary is Tally:
-        return data.with_classes()
+        classes = data.with_classes()
+        if classes is not data and (count := len(set(classes.target.cells))) > MANY_CLASSES:
+            warn(
+                f"the target {data.target.name!r} is read as {count} classes: "
+                "to predict it as a number, use the rules cart-regression"
+            )
+        return classes
     require(
         not isinstance(data.target.attribute, Categorical),
         f"{rules.criterion} needs a numeric target, but {data.target.name!r} holds categories",

@@ -5,23 +5,25 @@ from typing import Any
 
 from attrs import evolve
 
+from treelaws.api.trees import AnyTree, on_table
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core.dataset import Attribute, Categorical, Column, Dataset
 from treelaws.core.rules import Rules
 from treelaws.core.tree import Tree
 from treelaws.exact.errors import require
 from treelaws.libraries.presets import dialect_of
+from treelaws.tables.advice import option
 from treelaws.tables.columns import MISSING_MARKERS
 from treelaws.tables.frames import sheet_of, vector
-from treelaws.tables.reading import Reading, as_in_tree
-from treelaws.tables.sheet import unused_name
+from treelaws.tables.reading import Reading, as_in_tree, tested
+from treelaws.tables.sheet import Sheet, unused_name
 
 
 def read_table(
     source: Any,
-    target: str | None = None,
+    target: str | int | None = None,
     *,
-    weight: str | None = None,
+    weight: str | int | None = None,
     categorical: str | Iterable[str] = (),
     ignore: str | Iterable[str] = (),
     missing: str | Iterable[str] = MISSING_MARKERS,
@@ -36,7 +38,7 @@ def read_table(
     """A data set from a CSV, TSV or ARFF file, a data frame, an array, records or columns.
 
     :param source: a path, an open file, ``"example:jeeves"``, or a table in memory.
-    :param target: the column to predict. By default the last.
+    :param target: the column to predict. By default the last. A number may be a position.
     :param weight: a column of row weights.
     :param categorical: columns whose numbers are categories.
     :param ignore: columns to leave out.
@@ -66,7 +68,12 @@ def read_table(
 
 
 def from_arrays(
-    X: Any, y: Any, weights: Any = None, *, categorical: str | Iterable[str] = ()
+    X: Any,
+    y: Any,
+    weights: Any = None,
+    *,
+    categorical: str | Iterable[str] = (),
+    missing: str | Iterable[str] = MISSING_MARKERS,
 ) -> Dataset:
     """A data set with the target ``y``. Its attributes are x0, x1, ... unless X names them."""
     sheet = sheet_of(X)
@@ -78,7 +85,10 @@ def from_arrays(
         declared[target] = evolve(next(iter(stated), Categorical(target, ())), name=target)
     columns |= {} if weights is None else {weight: vector(weights)}
     reading = Reading(
-        target=target, weight=None if weights is None else weight, categorical=categorical
+        target=target,
+        weight=None if weights is None else weight,
+        categorical=categorical,
+        missing=missing,
     )
     return reading.dataset(evolve(sheet, columns=columns, declared=declared))
 
@@ -96,7 +106,23 @@ def as_dataset(data: Any, like: ForeignTree | None = None, rules: Rules | None =
         same = kind is None or kind == column.attribute
         return column if same else reader.column(column.name, kind)
 
+    require(
+        data.target.name not in tested(like),
+        f"the tree tests {data.target.name!r}: name the target with {option('target')}",
+    )
     held = {column.name: column for column in data.columns}
     columns = (retyped(held[name], kind) for name, kind in as_in_tree(like, names, names).items())
     stated = None if isinstance(like.target, str) else like.target
     return Dataset(columns, retyped(data.target, stated), data.weights)
+
+
+def sheet_and_reading(data: Any) -> tuple[Sheet, Reading]:
+    """A table as its source holds it, and how it is read if nothing is said."""
+    reading = Reading(target=data.target.name) if isinstance(data, Dataset) else Reading()
+    return reading.sheet(data), reading
+
+
+def tree_and_table(tree: AnyTree, data: Any) -> tuple[Tree | ForeignTree, Any]:
+    """The tree, read with the table's help, and the table, which is not read twice."""
+    sheet, reading = sheet_and_reading(data)
+    return on_table(tree, sheet, reading), data if isinstance(data, Dataset) else sheet

@@ -1,27 +1,38 @@
 """Trees to and from text."""
 
+import os
+import re
 from collections.abc import Mapping
 from os import PathLike
 from typing import Any
 
-from attrs import astuple, frozen
+from attrs import field, frozen
 
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core import tree as core
 from treelaws.exact.errors import InputError, require
-from treelaws.files.json_values import loads
-from treelaws.files.tree_file import completed, tree_from_json, tree_text
-from treelaws.libraries.weka.printed import HEADER
+from treelaws.exact.notation import NUMBER
+from treelaws.files.json_values import NotJsonError, loads
+from treelaws.files.nested import with_questions_read
+from treelaws.files.python_values import literal
+from treelaws.files.tree_file import FORMAT, completed, tree_from_json, tree_text
+from treelaws.libraries.presets import reader_of
 from treelaws.render import pictures
 from treelaws.render.findings import Finding
 from treelaws.render.report import Report
 from treelaws.render.text import rule_lines, tree_lines
-from treelaws.tables.sources import MAX_TREE_BYTES, Source, read_text
+from treelaws.tables.labels import spelling
+from treelaws.tables.reading import Reading
+from treelaws.tables.sheet import Sheet
+from treelaws.tables.sources import MAX_TREE_BYTES, Source, tree_text_of
 
 
 @frozen
 class Tree(core.Tree):
     """A tree whose every node has its summary. It prints as text, and a notebook draws it."""
+
+    na: tuple[str, ...] | None = field(default=None, eq=False, repr=False)
+    """The texts that meant a missing value in its table, if they were not the usual ones."""
 
     def __str__(self) -> str:
         return to_text(self)
@@ -34,30 +45,64 @@ AnyTree = core.Tree | ForeignTree | Mapping[Any, Any] | str | PathLike[str]
 """A tree of ours, a foreign one, a nested dict, or a tree file's path, text or dict."""
 
 
+READABLE = (
+    "treelaws reads a tree file, a nested dict, scikit-learn's export_text, rpart's print, and the "
+    "text of J48, Id3 or C4.5. A fitted scikit-learn model goes to check_sklearn(model, X, y)"
+)
+DICT = re.compile(r"\ufeff?\s*(\w+ *= *)?\{")
+FILE_NAME = re.compile(r"[^\n{]*\.[A-Za-z][A-Za-z0-9]{0,5}")
+
+
 def loaded(tree: AnyTree) -> AnyTree:
-    """The tree, read from its file or its JSON if it was given so."""
+    """The tree, read from its file or its text. A print, or a bare class, stays as text."""
     require(not hasattr(tree, "fit"), "a fitted model is checked by check_sklearn(model, X, y)")
-    if isinstance(tree, PathLike) or (isinstance(tree, str) and tree.endswith((".json", ".txt"))):
+    if isinstance(tree, PathLike):
         return read_tree(tree)
-    return from_json(tree) if isinstance(tree, str) and tree.lstrip().startswith("{") else tree
+    if not isinstance(tree, str):
+        return tree
+    if FILE_NAME.fullmatch(tree) and (tree.endswith((".json", ".txt")) or os.path.isfile(tree)):
+        return read_tree(tree)
+    return (
+        _from_text(tree.replace("\r\n", "\n")) if "\n" in tree.strip() or DICT.match(tree) else tree
+    )
 
 
-def read_tree(source: Source) -> "Tree | ForeignTree | str":
-    """The tree in a JSON file, or Weka's text, which cannot be read without its data."""
-    text = read_text(source, limit=MAX_TREE_BYTES, advice=f"save {source} as UTF-8")
+def read_tree(source: Source, encoding: str = "utf-8") -> "Tree | ForeignTree | str":
+    """The tree in a file, or its text if that is a print, which is read with its table."""
     try:
-        if text.lstrip().startswith(("{", "[", '"')):
-            return from_json(text)
-        require(HEADER.search(text), "this is neither JSON nor the output of Weka's J48 or Id3")
+        text = tree_text_of(source, encoding)
+        return from_json(text) if text.lstrip().startswith(("[", '"')) else _from_text(text)
     except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+        named = str(source) in str(error)
+        raise InputError(str(error) if named else f"{source}: {error}") from None
+
+
+def _from_text(text: str) -> "Tree | ForeignTree | str":
+    if DICT.match(text):
+        return from_json(text)
+    require(reader_of(text), f"this is no tree in a form that is known: {READABLE}")
     return text
+
+
+def on_table(tree: AnyTree, sheet: Sheet, reading: Reading) -> "core.Tree | ForeignTree":
+    """The tree, read with the help of its table where it needs that."""
+    tree = loaded(tree)
+    if isinstance(tree, core.Tree):
+        return tree
+    if isinstance(tree, str):
+        if reader := reader_of(tree):
+            return reader(tree, sheet, reading.features(sheet))
+        cells = {str(c) for c in sheet.columns[reading.target_in(sheet)] if c is not None}
+        is_class = spelling(tree) in set(map(spelling, cells)) or NUMBER.fullmatch(tree)
+        require(is_class, f"{tree[:80]!r} is no file, and no class of the target: {READABLE}")
+    return with_questions_read(flat(tree), sheet.columns)
 
 
 def flat(tree: AnyTree) -> ForeignTree:
     """The tree as a flat list. A bare class is a nested tree with one leaf."""
     tree = loaded(tree)
-    require(not (isinstance(tree, str) and HEADER.search(tree)), "Weka's text is read by check")
+    printed = isinstance(tree, str) and reader_of(tree)
+    require(not printed, "a printed tree is read with its table: draw the tree of check's report")
     return (
         ForeignTree.of(tree) if isinstance(tree, core.Tree | ForeignTree) else tree_from_json(tree)
     )
@@ -74,9 +119,23 @@ def from_json(text: str) -> Tree | ForeignTree:
     require(
         len(text) <= MAX_TREE_BYTES, f"a tree file may have {MAX_TREE_BYTES // 10**6} MB at most"
     )
-    foreign = tree_from_json(loads(text))
+    foreign = tree_from_json(_value_of(text))
     whole = completed(foreign)
-    return Tree(*astuple(whole, recurse=False)) if whole else foreign
+    return (
+        Tree(whole.root, whole.attributes, whole.target, whole.rules, whole.weight, foreign.na)
+        if whole
+        else foreign
+    )
+
+
+def _value_of(text: str) -> Any:
+    """A tree file is JSON. A nested dict may also be as Python prints it."""
+    try:
+        return loads(text)
+    except NotJsonError:
+        if FORMAT in text or not DICT.match(text):
+            raise
+    return literal(text)
 
 
 def to_text(tree: AnyTree) -> str:

@@ -32,10 +32,10 @@ def choices(site: Site) -> Iterator[Outcome]:
             yield choice
             continue
         for test in _forms(site, choice, site.validation):
-            least, most = worsening(site, test) if site.rules.pre_pruning else (0, 0)
-            if least <= 0:
+            may_keep, may_cut = pre_pruning_allows(site, test)
+            if may_keep:
                 yield evolve(choice, test=test)
-            if most > 0:
+            if may_cut:
                 yield WorseOnValidation()
 
 
@@ -66,11 +66,15 @@ def right_answers(site: Site) -> Sequence[Answer]:
     return own.answers
 
 
-def worsening(site: Site, test: Test) -> tuple[Fraction, Fraction]:
-    """The least and the most that a split adds to the validation loss, over tied answers."""
+def pre_pruning_allows(site: Site, test: Test) -> tuple[bool, bool]:
+    """Whether the split may be kept, and whether it may be undone, under some tied answers."""
+    if not site.rules.pre_pruning:
+        return True, False
     own = [site.unrouted_loss(test, a) - site.validation_loss(a) for a in right_answers(site)]
     below = [list(map(child.validation_loss, right_answers(child))) for child in site.below(test)]
-    return sum(map(min, below), min(own)), sum(map(max, below), max(own))
+    least, most = sum(map(min, below), min(own)), sum(map(max, below), max(own))
+    ties = site.rules.validation_ties
+    return least < 0 or (least == 0 and ties != "cut"), most > 0 or (most == 0 and ties != "keep")
 
 
 def rough_choices(site: Site, audit: Audit) -> list[Outcome]:

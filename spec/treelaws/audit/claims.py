@@ -9,14 +9,17 @@ from attrs import asdict, fields
 from toolz import unique
 
 from treelaws.audit.foreign import Claim
-from treelaws.audit.remarks import Cause, Remark
-from treelaws.audit.rounding import drift, value_error
+from treelaws.audit.remarks import Cause, Grade, Remark
+from treelaws.audit.rounding import value_error
 from treelaws.audit.visit import Visit
 from treelaws.core.site import Site
 from treelaws.core.summary import Summary, Tally
 from treelaws.exact.errors import InputError
 from treelaws.exact.logs import Exact, Logs
 from treelaws.exact.numbers import ZERO
+
+LAST_DIGIT = Fraction(1, 200)
+"""A figure may be rounded to two decimals or five digits. A wider blur is reported where used."""
 
 BY_CLASS = ("counts", "shares")
 _HELD = (own.name for kind in get_args(Summary) if kind is not Tally for own in fields(kind))
@@ -41,10 +44,12 @@ def judge_claims(visit: Visit) -> Iterator[Remark]:
         if (right := _truth(claim, visit.site)) is None or claim.value == right:
             continue
         (stated, _), (true, uncertainty) = _estimate(claim.value), _estimate(right)
-        if abs(stated - true) > claim.blur + uncertainty + _error(claim, true, visit):
+        beyond = abs(stated - true) - uncertainty - _error(claim, true, visit)
+        if beyond > min(claim.blur, max(LAST_DIGIT, abs(true) * LAST_DIGIT**2)):
+            grade: Grade = "rounding" if beyond <= claim.blur else "violation"
             own, scores = claim.value, (claim.value, right)
             yield visit.remark(
-                "node.counts", "violation", Cause.FALSE_FIGURE, own, [right], scores, claim=claim
+                "node.counts", grade, Cause.FALSE_FIGURE, own, [right], scores, claim=claim
             )
 
 
@@ -75,12 +80,12 @@ def _error(claim: Claim, right: Fraction, visit: Visit) -> Fraction:
         return ZERO
     match claim.quantity:
         case "impurity":
-            return audit.dialect.impurity_error(site, audit.unit)
+            return audit.dialect.impurity_error(site, audit.floats)
         case "error":
             return node.weight * audit.gain_error(site)
         case "total":
-            return node.weight * value_error(node, audit.unit)
+            return node.weight * value_error(node, audit.floats)
         case "low" | "high":
-            return value_error(node, audit.unit)
+            return value_error(node, audit.floats)
         case _:
-            return 4 * drift(node, audit.unit) * abs(right)
+            return 4 * audit.floats.drift(node) * abs(right)

@@ -1,28 +1,44 @@
 """Diagnosis: the neighbouring rules under which a faulty tree might be right."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
+from itertools import product
 from math import floor
 from typing import TypeAlias
 
+from attrs import evolve
 from toolz import concat
 
 from treelaws.audit.foreign import ForeignTree
+from treelaws.core.dataset import Attribute
 from treelaws.core.impurity import CRITERIA, decrease
 from treelaws.core.rules import CATEGORIES, ZERO_GAIN, Rules
+from treelaws.core.site import Site
+from treelaws.core.splits import Split
 from treelaws.core.summary import Summary, Tally
 from treelaws.exact.logs import near
 from treelaws.exact.numbers import ZERO
+from treelaws.fast.screen.rows import ScreenedRows
 
 Change: TypeAlias = Mapping[str, object]
 """New values for some fields of the rules."""
 
+PAIRS = (
+    ("min_split", "min_leaf"),
+    ("criterion", "categories"),
+    ("criterion", "zero_gain"),
+    ("criterion", "max_depth"),
+    ("categories", "zero_gain"),
+    ("max_depth", "min_leaf"),
+)
+"""The changes that go together, to be tried where no single one will do."""
 
-def neighbours(
+
+def other_values(
     tree: ForeignTree, rules: Rules, summaries: Mapping[int, Summary]
-) -> Iterator[Change]:
-    """Each change of one field. Limits are read off the tree."""
+) -> Mapping[str, Sequence[object]]:
+    """The values that each field might have instead. Limits are read off the tree."""
     classes = rules.measure.summary is Tally
     branches = {
         number: [summaries[child] for child in node.children if summaries[child].weight]
@@ -42,5 +58,33 @@ def neighbours(
         "min_gain": [Fraction(Context(3, ROUND_FLOOR).divide(least.numerator, least.denominator))],
         "pruning": [()],
     }
-    for name, own in values.items():
-        yield from ({name: value} for value in own if value != getattr(rules, name))
+    return {name: [v for v in own if v != getattr(rules, name)] for name, own in values.items()}
+
+
+def changes(
+    values: Mapping[str, Sequence[object]], groups: Iterable[Sequence[str]]
+) -> Iterator[Change]:
+    """Each way to change all the fields of one of these groups."""
+    for names in groups:
+        for chosen in product(*(values[name] for name in names)):
+            yield dict(zip(names, chosen, strict=True))
+
+
+class TooSlowError(Exception):
+    """A trial of other rules has done all the work that it may."""
+
+
+def within_budget(site: Site, cells: int) -> Site:
+    """The site, where deciding more cells than this without the screen is too slow."""
+    if isinstance(site.sample.rows, ScreenedRows):
+        return site
+    left, candidates = cells, site.steps.candidates
+
+    def counted(here: Site, attributes: Sequence[Attribute]) -> Iterable[Split]:
+        nonlocal left
+        left -= len(here.sample.rows) * len(attributes)
+        if left < 0:
+            raise TooSlowError
+        return candidates(here, attributes)
+
+    return evolve(site, steps=evolve(site.steps, candidates=counted))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 
@@ -11,12 +11,14 @@ from attrs import frozen
 from treelaws.audit import rounding
 from treelaws.audit.foreign import ForeignTree
 from treelaws.audit.remarks import Remark
+from treelaws.audit.rounding import Floats
 from treelaws.core.dataset import Dataset
 from treelaws.core.decision import TEXTBOOK
 from treelaws.core.routing import Test
 from treelaws.core.rules import Rules
 from treelaws.core.site import Site, Steps
 from treelaws.core.summary import Summary
+from treelaws.exact.logs import near
 from treelaws.exact.numbers import ZERO
 from treelaws.fast.screen.targets import Array
 
@@ -43,7 +45,15 @@ def _as_found(
     return remarks
 
 
-def _no_error(root: Site, unit: Fraction) -> Fraction:
+def _nothing(option: str) -> Collection[str]:
+    return ()
+
+
+def _min_gain(site: Site) -> Fraction:
+    return site.rules.min_gain
+
+
+def _no_error(root: Site, floats: Floats) -> Fraction:
     return ZERO
 
 
@@ -73,36 +83,50 @@ class Dialect:
     """The remarks, once the limits on the whole tree are taken into account."""
     reviewed: tuple[str, ...] = ()
     """The rules whose remarks stand only once ``review`` has seen them."""
+    unverifiable: Callable[[str], Collection[str]] = _nothing
+    """Under an option that is not modelled, routing, leaves, limits and figures are still checked.
+    This names those of their rules that the option puts out of reach."""
+    least_gain: Callable[[Site], Fraction] = _min_gain
+    """The gain below which a split is not made."""
     notes: Callable[[Rules], tuple[str, ...]] = _no_notes
     """What a report should say of how the tree was judged."""
 
-    gain_error: Callable[[Site, Sequence[Summary], Fraction], Fraction] = rounding.gain_error
-    impurity_error: Callable[[Site, Fraction], Fraction] = rounding.impurity_error
-    pruning_error: Callable[[Site, Fraction], Fraction] = _no_error
+    gain_error: Callable[[Site, Sequence[Summary], Floats], Fraction] = rounding.gain_error
+    impurity_error: Callable[[Site, Floats], Fraction] = rounding.impurity_error
+    pruning_error: Callable[[Site, Floats], Fraction] = _no_error
     """The error of a link's α, anywhere below this root."""
-    limits_moved: Callable[[Site, int, Fraction], Site] = rounding.limits_moved
+    limits_moved: Callable[[Site, int, Floats], Site] = rounding.limits_moved
 
 
 @frozen(eq=False)
 class Audit:
-    """A tree, the site of its root, and what it is judged by. ``unit`` is its precision."""
+    """A tree, the site of its root, and what it is judged by."""
 
     tree: ForeignTree
     root: Site
     dialect: Dialect
-    unit: Fraction
+    floats: Floats
 
     def gain_error(self, site: Site, parts: Sequence[Summary] = ()) -> Fraction:
-        return self.dialect.gain_error(site, parts, self.unit)
+        return self.dialect.gain_error(site, parts, self.floats)
 
     @cached_property
     def pruning_error(self) -> Fraction:
-        return self.dialect.pruning_error(self.root, self.unit)
+        return self.dialect.pruning_error(self.root, self.floats)
+
+    @cached_property
+    def negligible(self) -> Fraction:
+        """A loss too small to matter: a thousandth of the root's impurity."""
+        return near(self.root.rules.measure.impurity(self.root.summary)) / 1000
+
+    def weighted(self, site: Site, gap: Fraction) -> Fraction:
+        """What a gap in impurity at one node means for the whole tree."""
+        return gap * site.summary.weight / self.root.summary.weight
 
     def stricter(self, site: Site) -> Site:
         """The site, were rounding to make every limit as hard to pass as it can."""
-        return self.dialect.limits_moved(site, 1, self.unit)
+        return self.dialect.limits_moved(site, 1, self.floats)
 
     def looser(self, site: Site) -> Site:
         """The site, were rounding to make every limit as easy to pass as it can."""
-        return self.dialect.limits_moved(site, -1, self.unit)
+        return self.dialect.limits_moved(site, -1, self.floats)

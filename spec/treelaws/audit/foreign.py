@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import count
+from typing import Literal
 
 from attrs import field, frozen
 
@@ -39,6 +40,20 @@ class ForeignNode:
     stop: Stop | None = None
     claims: tuple[Claim, ...] = field(default=(), converter=as_tuple)
     summary: Summary | None = None
+    blur: Fraction = field(default=ZERO, eq=False)
+    """How far its threshold, or a leaf's number, may be from the one that was rounded to it."""
+    omits: Literal["answer", "subtree"] | None = None
+    """What a node that has neither a test nor an answer leaves out."""
+    rest: tuple[str, ...] | None = field(default=None, eq=False)
+    """The categories of a subset's second branch, if they are listed."""
+
+
+@frozen
+class Caveat:
+    """Something about a tree's source that may account for violations of rules that begin so."""
+
+    what: str
+    rules: tuple[str, ...] = ("",)
 
 
 @frozen
@@ -56,6 +71,13 @@ class ForeignTree:
     weight: str | None = None
     blur: Fraction = ZERO
     unchecked: tuple[str, ...] = field(default=(), converter=as_tuple)
+    na: tuple[str, ...] | None = None
+    """The texts that meant a missing value in its table, if they were not the usual ones."""
+    caveats: tuple[Caveat, ...] = field(default=(), converter=as_tuple, eq=False)
+    numbered: bool = field(default=True, eq=False)
+    """Whether the source numbers its nodes. In a typed or a printed tree, paths tell them apart."""
+    omits_missing: bool = field(default=False, eq=False)
+    """Whether the source leaves out the side that missing values take."""
 
     def __attrs_post_init__(self) -> None:
         require(self.nodes, "the tree has no nodes")
@@ -94,7 +116,8 @@ class ForeignTree:
                 children = [done.pop() for _ in node.children]
                 flat.append(ForeignNode(node.test, children, summary=node.summary))
             done.append(number)
-        return ForeignTree(reversed(flat), tree.rules, tree.attributes, tree.target, tree.weight)
+        rules, na = tree.rules, getattr(tree, "na", None)
+        return ForeignTree(reversed(flat), rules, tree.attributes, tree.target, tree.weight, na=na)
 
     @property
     def target_name(self) -> str | None:
@@ -136,7 +159,8 @@ def _fault(node: ForeignNode) -> str | None:
     if node.test is None:
         if node.children:
             return "has children but no test"
-        return "has neither a test nor a prediction" if node.answer is None else None
+        stated = node.answer is not None or node.omits
+        return None if stated else "has neither a test nor a prediction"
     if node.stop:
         return "has both a test and a stop case"
     if len(node.children) != arity(node.test) or not node.children:

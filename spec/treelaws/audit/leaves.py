@@ -3,18 +3,20 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from attrs import evolve
+
 from treelaws.audit.choices import as_chosen, choices
 from treelaws.audit.pruned import judge_cut
-from treelaws.audit.remarks import GRADES, ALeaf, Cause, Grade, Remark
-from treelaws.audit.rounding import drift, value_error
+from treelaws.audit.remarks import GRADES, ALeaf, Cause, Remark
+from treelaws.audit.rounding import value_error
 from treelaws.audit.visit import Visit
 from treelaws.core.decision import compete
 from treelaws.core.predict import mean_loss
 from treelaws.core.site import Site
 from treelaws.core.splits import Split
-from treelaws.core.stops import NoSplit, Pruned, Stop
+from treelaws.core.stops import LowGain, LowImpurity, NoSplit, Pruned, Stop, WorseOnValidation
 from treelaws.core.summary import Medians, Summary, Tally
-from treelaws.exact.logs import difference
+from treelaws.exact.logs import difference, near
 from treelaws.exact.numbers import ZERO
 
 
@@ -25,6 +27,10 @@ def judge_stop(visit: Visit) -> Remark | None:
         right = list(choices(site))
         splits = [choice for choice in right if isinstance(choice, Split)]
         if len(splits) < len(right):
+            if splits and WorseOnValidation() in right:
+                return visit.remark(
+                    "stop.early", "tie", Cause.VALIDATION_TIE, ALeaf(), as_chosen(right)
+                )
             return None
         here = visit.at(site)
         remark = judge_cut(here) if site.rules.pruning else _early_stop(here, splits)
@@ -41,10 +47,23 @@ def _severity(remark: Remark) -> tuple[int, Fraction]:
 
 def _early_stop(visit: Visit, right: Sequence[Split]) -> Remark:
     """The remark on a leaf where every right choice is a split."""
-    excused = any(isinstance(choice, Stop) for choice in choices(visit.audit.stricter(visit.site)))
-    grade: Grade = "rounding" if excused else "violation"
-    scores = (ZERO, right[0].gain)
-    return visit.remark("stop.early", grade, Cause.NO_STOP_HOLDS, ALeaf(), as_chosen(right), scores)
+    site, audit, gain = visit.site, visit.audit, right[0].gain
+    best, hard = as_chosen(right), audit.stricter(site)
+    remark = visit.remark(
+        "stop.early", "violation", Cause.NO_STOP_HOLDS, ALeaf(), best, (ZERO, gain)
+    )
+    match next((choice for choice in choices(hard) if isinstance(choice, Stop)), None):
+        case None:
+            return remark
+        # A stop by a hair at a limit loses only that hair, and not the whole gain.
+        case LowGain():
+            gap = difference(audit.dialect.least_gain(site), gain)
+        case LowImpurity():
+            impurity = site.rules.measure.impurity(site.summary)
+            gap = min(near(gain), difference(site.rules.min_impurity, impurity))
+        case _:
+            gap = ZERO if hard.steps is site.steps else near(gain)
+    return remark.excused(audit.weighted(site, gap))
 
 
 def judge_case(visit: Visit) -> Remark | None:
@@ -70,6 +89,8 @@ def _cases(site: Site) -> Iterator[Stop]:
 def judge_answer(visit: Visit) -> Iterator[Remark]:
     """Whether the node's answer, if it gives one, has the least error."""
     given, node = visit.node.answer, visit.site.own_or_parent
+    if visit.node.omits == "answer":
+        yield visit.remark("leaf.value", "violation", Cause.NO_ANSWER, "null", node.answers)
     if given is None or (given,) == node.answers:
         return
     if isinstance(node, Tally):
@@ -83,26 +104,40 @@ def judge_answer(visit: Visit) -> Iterator[Remark]:
 def _judge_class(visit: Visit, given: str, node: Tally) -> Remark:
     weight = dict(zip(node.classes, node.counts, strict=True)).get(given, ZERO)
     scores = (weight, max(node.counts))
-    grade = _grade(scores[1] - weight, 2 * drift(node, visit.audit.unit) * node.weight)
     remark = visit.remark(
-        "leaf.value", grade, Cause.CLASS_WEIGHT, given, node.answers, scores, weight=node.weight
+        "leaf.value",
+        "violation",
+        Cause.CLASS_WEIGHT,
+        given,
+        node.answers,
+        scores,
+        weight=node.weight,
     )
-    return remark if visit.site.summary.weight else remark.qualified(Cause.IN_EMPTY_NODE)
+    if not visit.site.summary.weight:
+        remark = remark.qualified(Cause.IN_EMPTY_NODE)
+    gap = (scores[1] - weight) / node.weight
+    if not gap:
+        return evolve(remark, grade="tie")
+    if gap <= 2 * visit.audit.floats.drift(node):
+        return remark.excused(visit.audit.weighted(visit.site, gap))
+    return remark
 
 
 def _judge_number(visit: Visit, given: Fraction, node: Summary) -> Remark:
-    site, cause, right = visit.site, Cause.MEAN, Fraction(node.answers[0])
+    site, audit, cause, right = visit.site, visit.audit, Cause.MEAN, Fraction(node.answers[0])
     if isinstance(node, Medians):
         cause, right = Cause.MEDIAN, min(max(given, node.low), node.high)
-    grade = _grade(abs(right - given), value_error(node, visit.audit.unit))
-    if cause is Cause.MEDIAN and grade == "violation" and site.summary.weight:
-        # Rounded weights can tip the half-way point, at next to no cost in error.
-        excess = mean_loss(Medians, [given] * len(site.sample.rows), site.sample.examples)
-        grade = _grade(excess - node.error / node.weight, visit.audit.gain_error(site))
-    return visit.remark("leaf.value", grade, cause, given, [right], (given, right))
-
-
-def _grade(gap: Fraction, error: Fraction) -> Grade:
+    remark = visit.remark("leaf.value", "violation", cause, given, [right], (given, right))
+    gap, error = abs(right - given), value_error(node, audit.floats)
     if not gap:
-        return "tie"
-    return "rounding" if gap <= error else "violation"
+        return evolve(remark, grade="tie")
+    if gap <= error:
+        return remark.excused(audit.weighted(site, node.loss(given, right)))
+    if not visit.node.test and gap <= visit.node.blur + error:
+        return evolve(remark, grade="rounding")
+    if cause is Cause.MEDIAN and site.summary.weight:
+        # Rounded weights can tip the half-way point, at next to no cost in error.
+        own = mean_loss(Medians, [given] * len(site.sample.rows), site.sample.examples)
+        if (excess := own - node.error / node.weight) <= audit.gain_error(site):
+            return remark.excused(audit.weighted(site, excess))
+    return remark

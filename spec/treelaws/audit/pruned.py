@@ -10,9 +10,15 @@ from attrs import evolve
 from toolz import first
 
 from treelaws.audit.choices import choices, distinct, rough_choices
-from treelaws.audit.remarks import ALeaf, Cause, Grade, Remark
+from treelaws.audit.remarks import ALeaf, Cause, Remark
 from treelaws.audit.rounding import under
-from treelaws.audit.search import Budget, OverBudgetError, every_options, pruned_trees
+from treelaws.audit.search import (
+    Budget,
+    OverBudgetError,
+    every_options,
+    may_go_either_way,
+    pruned_trees,
+)
 from treelaws.audit.visit import Visit
 from treelaws.core.decision import Outcome
 from treelaws.core.methods import CostComplexity, Method
@@ -20,6 +26,7 @@ from treelaws.core.prune import Priced, choose, leaf_cost
 from treelaws.core.routing import Test
 from treelaws.core.site import Site
 from treelaws.core.tree import Leaf, leaves
+from treelaws.exact.logs import difference
 
 
 def judge_kept(
@@ -30,12 +37,18 @@ def judge_kept(
         return occupied[0], None
     every = every_options(visit.site, test, children, method)
     cut, kept = every[0].cut, every[0].kept
-    if any(choose(method, options) is options.kept for options in every):
-        return kept, None
-    error = visit.audit.pruning_error * len(leaves(kept.node))
-    grade: Grade = "rounding" if error and kept.cost - cut.cost <= error else "violation"
     scores = (kept.cost, cut.cost)
-    return kept, visit.remark("prune.kept", grade, Cause.NOT_WORTH_KEEPING, test, [ALeaf()], scores)
+    remark = visit.remark(
+        "prune.kept", "violation", Cause.NOT_WORTH_KEEPING, test, [ALeaf()], scores
+    )
+    if any(choose(method, options, visit.site.rules) is options.kept for options in every):
+        return kept, None
+    if any(may_go_either_way(visit.site, method, options) for options in every):
+        return kept, evolve(remark, grade="tie", cause=Cause.VALIDATION_TIE)
+    error = visit.audit.pruning_error * len(leaves(kept.node))
+    if error and kept.cost - cut.cost <= error:
+        return kept, remark.excused(difference(cut.cost, kept.cost))
+    return kept, remark
 
 
 def judge_cut(visit: Visit) -> Remark | None:
@@ -53,10 +66,9 @@ def judge_cut(visit: Visit) -> Remark | None:
         if isinstance(method, CostComplexity) and (error := visit.audit.pruning_error):
             dearer = under(site, pruning=[evolve(method, alpha=method.alpha + error)])
             if _may_be_cut(dearer, lambda here: rough_choices(here, visit.audit)):
-                return evolve(remark, grade="rounding")
+                return remark.excused(difference(grown.cost, scores[0]))
     except OverBudgetError:
-        unchecked = evolve(remark, grade="unchecked")
-        return unchecked.qualified(Cause.TIES_UNSEARCHED, budget=Budget().nodes)
+        return remark.unsure(Cause.TIES_UNSEARCHED, budget=Budget().nodes)
     return remark
 
 

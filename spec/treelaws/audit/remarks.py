@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from enum import Enum, auto
+from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from attrs import evolve, field, frozen
@@ -54,6 +55,15 @@ class Cause(Enum):
     NOT_MODELLED = auto()
     BUT_NOT_MODELLED = auto()
     PREDICTS_OTHERWISE = auto()
+    VALIDATION_TIE = auto()
+    AS_PRINTED = auto()
+    NO_ANSWER = auto()
+    OMITTED = auto()
+    READINGS_UNTRIED = auto()
+    FLOATS_CANNOT_TELL = auto()
+    OTHER_TABLE = auto()
+    MAY_DIFFER = auto()
+    NAN_THRESHOLD = auto()
 
 
 @frozen
@@ -79,6 +89,16 @@ class Remark:
     facts: Mapping[str, object] = field(factory=dict)
     """Whatever else the cause speaks of, by name."""
     qualifiers: tuple[Cause, ...] = ()
+    loss: Fraction | None = None
+    """For a remark that floats excuse: its gap in impurity, times the node's share of the rows."""
+
+    def excused(self, loss: Fraction) -> "Remark":
+        """The remark, put down to floats."""
+        return evolve(self, grade="rounding", loss=loss)
+
+    def unsure(self, cause: Cause, **facts: object) -> "Remark":
+        """The remark, which for this cause is no accusation."""
+        return evolve(self, grade="unchecked").qualified(cause, **facts)
 
     def qualified(self, cause: Cause, **facts: object) -> "Remark":
         return evolve(self, qualifiers=(*self.qualifiers, cause), facts={**self.facts, **facts})

@@ -1,20 +1,21 @@
 """What floats may get wrong in a learner that uses formulas which do not cancel.
 
-``unit`` is the relative error of one operation. The bounds are derived in :ref:`rounding`.
+The bounds are derived in :ref:`rounding`.
 """
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from math import lcm
 from types import MappingProxyType
 from typing import Any
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from treelaws.core.site import Site
 from treelaws.core.summary import Medians, Summary, Tally
 from treelaws.exact.irrational import root_bound
 from treelaws.exact.logs import Logs
-from treelaws.exact.numbers import ONE, ZERO
+from treelaws.exact.numbers import ONE, ZERO, exact
 
 UNITS: Mapping[str, Fraction] = MappingProxyType(
     {"float64": Fraction(1, 2**53), "float32": Fraction(1, 2**24), "exact": ZERO}
@@ -29,9 +30,36 @@ STEEPEST_LOG = 64
 """A bound on the slope of p log₂ p, for any p that rounding can tell from zero."""
 
 
-def drift(node: Summary, unit: Fraction) -> Fraction:
-    """The relative error of a sum over the node's rows, and of a few operations after it."""
-    return (node.rows + 8) * unit
+@frozen
+class Floats:
+    """A learner's arithmetic on one table."""
+
+    unit: Fraction
+    """The relative error of one operation."""
+    exact_counts: bool = False
+    """Whether every sum of row weights is a float, so that adding them never rounds."""
+
+    @staticmethod
+    def on(root: Site, unit: Fraction) -> "Floats":
+        data = root.data
+        shared = root.rules.missing == "fractional" and not all(c.complete for c in data.columns)
+        weights = set(data.weights.numbers) if data.weights else {1}
+        grain = lcm(*(exact(weight).denominator for weight in weights))
+        in_binary = grain.bit_count() == 1 and grain * root.summary.weight * unit <= 1
+        return Floats(unit, in_binary and not shared)
+
+    def drift(self, node: Summary) -> Fraction:
+        """The relative error of a sum over the node's rows, and of a few operations after it."""
+        if self.exact_counts and isinstance(node, Tally):
+            return (min(node.rows, Fraction(len(node.counts))) + 8) * self.unit
+        return (node.rows + 8) * self.unit
+
+    def log_size(self, node: Summary) -> int:
+        """A bound on the logarithms in an impurity that is measured in bits."""
+        if not (self.exact_counts and isinstance(node, Tally)):
+            return STEEPEST_LOG
+        grain = max(count.denominator for count in node.counts)
+        return min(2 + int(node.weight * grain + grain).bit_length(), STEEPEST_LOG)
 
 
 def size(node: Summary) -> Fraction:
@@ -48,41 +76,41 @@ def in_bits(site: Site) -> bool:
     return isinstance(site.rules.measure.impurity(site.summary), Logs)
 
 
-def value_error(node: Summary, unit: Fraction) -> Fraction:
+def value_error(node: Summary, floats: Floats) -> Fraction:
     """The error of a mean or a median."""
-    return 2 * drift(node, unit) * size(node)
+    return 2 * floats.drift(node) * size(node)
 
 
-def gain_error(site: Site, parts: Sequence[Summary], unit: Fraction) -> Fraction:
+def gain_error(site: Site, parts: Sequence[Summary], floats: Floats) -> Fraction:
     """The error of a difference of two gains here, whose splits have these branches."""
     node = site.summary
     if in_bits(site):
-        return 32 * drift(node, unit) * STEEPEST_LOG * size(node)
+        return 32 * floats.drift(node) * floats.log_size(node) * size(node)
     if isinstance(node, Tally):
-        return 32 * drift(node, unit)
-    spread, of_inputs = node.error / node.weight, 8 * unit * size(node)
+        return 32 * floats.drift(node)
+    spread, of_inputs = node.error / node.weight, 8 * floats.unit * size(node)
     if not isinstance(node, Medians):
-        of_inputs = of_inputs * root_bound(spread) + 4 * value_error(node, unit) ** 2
-    return 32 * drift(node, unit) * spread + of_inputs
+        of_inputs = of_inputs * root_bound(spread) + 4 * value_error(node, floats) ** 2
+    return 32 * floats.drift(node) * spread + of_inputs
 
 
-def impurity_error(site: Site, unit: Fraction) -> Fraction:
+def impurity_error(site: Site, floats: Floats) -> Fraction:
     """The error of the impurity that a learner holds for a node."""
-    return gain_error(site, (), unit)
+    return gain_error(site, (), floats)
 
 
-def swamped(node: Summary, parts: Sequence[Summary], unit: Fraction) -> bool:
+def swamped(node: Summary, parts: Sequence[Summary], floats: Floats) -> bool:
     """Whether some part's weight, found by subtraction from the node's, may be all error."""
-    return any(0 < part.weight <= 4 * drift(node, unit) * node.weight for part in parts)
+    return any(0 < part.weight <= 4 * floats.drift(node) * node.weight for part in parts)
 
 
-def limits_moved(site: Site, sign: int, unit: Fraction, of_gain: Fraction | None = None) -> Site:
+def limits_moved(site: Site, sign: int, floats: Floats, of_gain: Fraction | None = None) -> Site:
     """The site with each limit that floats decide made harder (+1) or easier (-1) to pass."""
     rules, node = site.rules, site.summary
-    gain = 2 * (gain_error(site, (), unit) if of_gain is None else of_gain)
-    weight = 4 * drift(node, unit) * node.weight
+    gain = 2 * (gain_error(site, (), floats) if of_gain is None else of_gain)
+    weight = 4 * floats.drift(node) * node.weight
     shared = rules.missing == "fractional" and any(f < 1 for f in site.sample.rows.values())
-    count = 4 * drift(node, unit) * node.rows if shared else ZERO
+    count = 4 * floats.drift(node) * node.rows if shared else ZERO
 
     def moved(limit: Fraction, error: Fraction) -> Fraction:
         return limit and max(limit + sign * error, ZERO)

@@ -105,15 +105,21 @@ def _stages(
         return
     method, *later = methods
     for options in every_options(site, test, [stages[0] for stages in children], method):
-        chosen = choose(method, options)
-        if chosen is options.kept:
-            rests = _stages(site, test, [stages[1:] for stages in children], later)
-            yield from ((chosen, *rest) for rest in rests)
-        else:
+        chosen = choose(method, options, site.rules)
+        if chosen is not options.kept:
             done = [prune(chosen.node, site, method) if chosen is options.raised else chosen]
             for following in later:
                 done.append(prune(done[-1].node, site, following))
             yield tuple(done)
+        if chosen is options.kept or may_go_either_way(site, method, options):
+            rests = _stages(site, test, [stages[1:] for stages in children], later)
+            yield from ((options.kept, *rest) for rest in rests)
+
+
+def may_go_either_way(site: Site, method: Method, options: Options) -> bool:
+    """Whether a leaf and the subtree tie on the validation rows, and the rules leave that open."""
+    tied = method.validates and options.cut.cost == options.kept.cost
+    return tied and site.rules.validation_ties == "either"
 
 
 def every_options(

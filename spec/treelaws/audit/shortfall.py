@@ -13,7 +13,7 @@ from treelaws.core.site import Site
 from treelaws.core.splits import Split
 from treelaws.core.stops import NoSplit
 from treelaws.exact.logs import difference, near
-from treelaws.exact.numbers import ZERO
+from treelaws.exact.numbers import ONE, ZERO
 
 
 def as_good(site: Site, own: Split, other: Split) -> bool:
@@ -57,7 +57,8 @@ def shortfall(visit: Visit, own: Split, decision: Decision) -> Remark | None:
     if gap > error:
         return below
     if gap > 0 or 0 < behind_entry <= error:
-        return evolve(below, grade="rounding")
+        bits = near(best[0].split_information) if own.criterion.by_ratio else ONE
+        return below.excused(visit.audit.weighted(site, max(gap * bits, behind_entry)))
     if may_win:
         return None
     return below.qualified(

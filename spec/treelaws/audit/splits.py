@@ -3,10 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from attrs import evolve
-
-from treelaws.audit.choices import as_chosen, without_pre_pruning, worsening
-from treelaws.audit.remarks import Cause, Remark
+from treelaws.audit.choices import as_chosen, pre_pruning_allows, without_pre_pruning
+from treelaws.audit.remarks import ALeaf, Cause, Remark
 from treelaws.audit.shortfall import as_good, shortfall
 from treelaws.audit.visit import Visit
 from treelaws.core.candidates import split_by
@@ -16,6 +14,8 @@ from treelaws.core.site import Site
 from treelaws.core.splits import Split
 from treelaws.core.stops import Pure, Stop, WorseOnValidation
 from treelaws.core.summary import Summary
+from treelaws.exact.logs import difference
+from treelaws.exact.numbers import ZERO
 
 
 def judge_split(
@@ -39,16 +39,36 @@ def judge_split(
     elif len(right) > 1:
         best = as_chosen(right)
         yield visit.remark("split.best", "tie", Cause.TIED, test, best, choices=len(right))
-    if site.rules.pre_pruning and worsening(site, test)[0] > 0:
+    may_keep, may_cut = pre_pruning_allows(site, test)
+    if not may_keep:
         yield _late(visit, test, WorseOnValidation())
+    elif may_cut:
+        yield visit.remark("stop.late", "tie", Cause.VALIDATION_TIE, test, [test, ALeaf()])
+
+
+def judge_limits(visit: Visit, test: Test, parts: Sequence[Summary]) -> Remark | None:
+    """Where the best split cannot be known: whether this one keeps to the limits."""
+    site = visit.site
+    if sum(bool(part.weight) for part in parts) < 2:
+        return None
+    own = Split(test, site.rules.measure, site.summary, tuple(parts))
+    return _barred(visit.at(visit.audit.looser(site)), own)
 
 
 def lost_rows(visit: Visit, test: Test, parts: Sequence[Summary]) -> Remark | None:
     """Whether some rows go down no branch."""
     site = visit.site
-    if not (rows := site.summary.rows - sum(part.rows for part in parts)):
+    if visit.node.rest is not None and isinstance(test, Subset):
+        # The second branch was stated as a set too, and so takes no more than that.
+        stated = Multiway(test.attribute, (*test.values, *visit.node.rest), test.missing)
+        unrouted = site.sample.divide(stated, site.rules.missing).unrouted
+    elif site.summary.rows != sum(part.rows for part in parts):
+        unrouted = site.sample.divide(test, site.rules.missing).unrouted
+    else:
         return None
-    values = site.sample.divide(test).unrouted.values(test.attribute)
+    if not unrouted.rows:
+        return None
+    values, rows = unrouted.values(test.attribute), sum(unrouted.rows.values())
     remark = visit.remark("rows.lost", "violation", Cause.ROWS_LOST, test, values=values, rows=rows)
     named, held = (
         test.values if isinstance(test, Subset | Multiway) else (),
@@ -120,10 +140,15 @@ def _not_among_best(visit: Visit, own: Split, decision: Decision) -> Iterator[Re
         if still and still.grade == "violation":
             yield short
             return
-        short = evolve(short, grade="rounding")
+        # Where a limit bars it, this split loses only what it still falls short by.
+        if hard.steps is not site.steps and short.scores:
+            short = short.excused(audit.weighted(site, difference(*short.scores)))
+        else:
+            short = short.excused(still.loss if still and still.loss else ZERO)
     if short:
         yield short
-    if vetoed := _vetoed(easy, own):
+    lacking = max(difference(own.gain, audit.dialect.least_gain(site)), ZERO)
+    if (vetoed := _vetoed(easy, own)) and not 0 < lacking <= audit.gain_error(site, own.branches):
         yield vetoed
     elif barely := _barred(visit, own) or _vetoed(visit, own):
-        yield evolve(barely, grade="rounding")
+        yield barely.excused(audit.weighted(site, lacking))

@@ -1,29 +1,55 @@
 """The audit of a whole tree: a walk or a replay, and then what no one node can show."""
 
+from collections.abc import Sequence
+
 from attrs import evolve
 from toolz import unique
 
 from treelaws.audit.dialect import Audit
+from treelaws.audit.foreign import ForeignTree
 from treelaws.audit.remarks import Cause, Remark, misshapes, verdict
 from treelaws.audit.replay import right_trees
 from treelaws.audit.search import Budget, OverBudgetError, cuts_only
 from treelaws.audit.swaps import suspected_swaps
-from treelaws.audit.walk import Audited, HaltError, OnLeaf, walk
+from treelaws.audit.walk import Audited, HaltError, OnLeaf, Walk
+from treelaws.exact.numbers import ZERO
 
 
 def judge_tree(audit: Audit, hasty: bool = False, on_leaf: OnLeaf | None = None) -> Audited:
     """Judge the tree. If hasty, raise :class:`HaltError` at the first violation that is sure."""
-    if audit.tree.unchecked:
-        return Audited(tuple(map(not_modelled, audit.tree.unchecked)), {})
-    if audit.root.rules.pruning and not cuts_only(audit.root.rules):
+    tree, rules = audit.tree, audit.root.rules
+    if rules.pruning and not cuts_only(rules) and not tree.unchecked:
         done = _by_replay(audit)
     else:
-        done = walk(audit, None, hasty, on_leaf)
-    reviewed = audit.dialect.review(done.remarks, audit, done.summaries)
+        done = Walk(audit, hasty, on_leaf)()
+    if tree.unchecked:
+        remarks = [*map(not_modelled, tree.unchecked), *done.remarks]
+    else:
+        remarks = list(audit.dialect.review(done.remarks, audit, done.summaries))
     # A fault below makes the subtrees above it look not worth keeping.
-    faulty = {r.node for r in reviewed if r.grade == "violation" and r.rule != "prune.kept"}
+    faulty = {r.node for r in remarks if r.grade == "violation" and r.rule != "prune.kept"}
     swap = _swap(audit, faulty) if faulty and not hasty else []
-    return Audited(tuple(sorted([*swap, *reviewed], key=lambda r: r.node)), done.summaries)
+    remarks = [_with_caveats(remark, tree) for remark in (*swap, *remarks)]
+    remarks += _beyond_floats(audit, remarks)
+    return Audited(tuple(sorted(remarks, key=lambda remark: remark.node)), done.summaries)
+
+
+def _with_caveats(remark: Remark, tree: ForeignTree) -> Remark:
+    for caveat in tree.caveats:
+        if remark.grade == "violation" and remark.rule.startswith(caveat.rules):
+            return remark.unsure(Cause.MAY_DIFFER, what=caveat.what)
+    return remark
+
+
+def _beyond_floats(audit: Audit, remarks: Sequence[Remark]) -> list[Remark]:
+    """Rounding may account for a loss that matters. Then the tree is neither blamed nor cleared."""
+    losses = [(r.loss, r) for r in remarks if r.grade == "rounding" and r.loss]
+    loss, worst = max(losses, key=lambda pair: pair[0], default=(ZERO, None))
+    if worst is None or not 0 < audit.negligible < loss:
+        return []
+    facts = {"percent": loss / audit.negligible / 10}
+    cause = Cause.FLOATS_CANNOT_TELL
+    return [Remark(worst.node, "tree.precision", "unchecked", cause, worst.conditions, facts=facts)]
 
 
 def not_modelled(option: str) -> Remark:
@@ -54,7 +80,7 @@ def _by_replay(audit: Audit) -> Audited:
     exhaustive = audit.root.validation is None
     try:
         for model in unique(right_trees(audit)):
-            done = walk(audit, model)
+            done = Walk(audit)(model)
             faults = list(filter(misshapes, done.remarks))
             if not faults:
                 return done
@@ -66,7 +92,6 @@ def _by_replay(audit: Audit) -> Audited:
     def unsure(remark: Remark) -> Remark:
         if exhaustive or not misshapes(remark):
             return remark
-        unchecked = evolve(remark, grade="unchecked")
-        return unchecked.qualified(Cause.NEAREST_TREE, budget=Budget().nodes)
+        return remark.unsure(Cause.NEAREST_TREE, budget=Budget().nodes)
 
     return Audited(tuple(map(unsure, done.remarks)), done.summaries)

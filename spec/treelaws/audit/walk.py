@@ -3,17 +3,18 @@
 from collections.abc import Callable, Sequence
 
 from attrs import frozen
+from toolz import concat
 
 from treelaws.audit.choices import without_pre_pruning
 from treelaws.audit.claims import judge_claims
 from treelaws.audit.dialect import Audit
 from treelaws.audit.leaves import judge_answer, judge_case, judge_stop
-from treelaws.audit.printed import readings
+from treelaws.audit.printed import judge_reading, readings
 from treelaws.audit.pruned import judge_kept
-from treelaws.audit.remarks import Remark
+from treelaws.audit.remarks import Cause, Remark
 from treelaws.audit.replay import branch_against, leaf_against
-from treelaws.audit.search import cuts_only
-from treelaws.audit.splits import judge_split, lost_rows
+from treelaws.audit.search import Budget, cuts_only
+from treelaws.audit.splits import judge_limits, judge_split, lost_rows
 from treelaws.audit.visit import Visit
 from treelaws.core.decision import Decision, decide
 from treelaws.core.prune import Priced, leaf_cost
@@ -38,79 +39,120 @@ class Audited:
     summaries: dict[int, Summary]
 
 
-def walk(
-    audit: Audit, replayed: Node | None, hasty: bool = False, on_leaf: OnLeaf | None = None
-) -> Audited:
-    """Judge each node by the decision there or, given a right tree, by the node in its place.
+class Walk:
+    """One pass down the tree.
 
-    Each visit gives back its subtree with its cost, if the rules prune by cutting.
+    Each node is judged by the decision there or, given a right tree, by the node in its place. If
+    an option is not modelled there is no decision, and all else is judged. A visit gives back its
+    subtree with its cost, if the rules prune by cutting.
     """
-    remarks: list[Remark] = []
-    summaries: dict[int, Summary] = {}
-    method = cuts_only(audit.root.rules)
 
-    def note(*found: Remark | None) -> None:
-        for remark in filter(None, found):
-            remarks.append(remark)
-            # A printed threshold may yet be read another way, and a review may yet excuse a remark.
-            sure = not audit.tree.blur and remark.rule not in audit.dialect.reviewed
-            if hasty and sure and remark.grade == "violation":
-                raise HaltError
+    def __init__(self, audit: Audit, hasty: bool = False, on_leaf: OnLeaf | None = None) -> None:
+        self.audit, self.hasty, self.on_leaf = audit, hasty, on_leaf
+        self.remarks: list[Remark] = []
+        self.summaries: dict[int, Summary] = {}
+        self.unverifiable = set(concat(map(audit.dialect.unverifiable, audit.tree.unchecked)))
+        self.deciding = not audit.tree.unchecked
+        self.rereading = Budget()
 
-    def at_node(visit: Visit, model: Node | None) -> Recursion[Priced | None]:
-        summaries[visit.number] = visit.site.summary
-        note(*judge_claims(visit), *judge_answer(visit))
+    def __call__(self, model: Node | None = None) -> Audited:
+        self.deciding = self.deciding and model is None
+        run(self.node(Visit(self.audit, self.audit.root), model))
+        return Audited(tuple(self.remarks), self.summaries)
+
+    def note(self, *found: Remark | None) -> None:
+        for remark in found:
+            if remark and remark.rule not in self.unverifiable:
+                self.remarks.append(remark)
+                # A review may yet excuse a remark.
+                sure = (
+                    remark.grade == "violation" and remark.rule not in self.audit.dialect.reviewed
+                )
+                if self.hasty and sure:
+                    raise HaltError
+
+    def node(self, visit: Visit, model: Node | None) -> Recursion[Priced | None]:
+        self.summaries[visit.number] = visit.site.summary
+        self.note(*judge_claims(visit), *judge_answer(visit))
         if (stated := visit.node.test) is None:
-            return at_leaf(visit, model)
-        (narrowed,) = audit.dialect.narrowed(visit.site, stated)
-        decision = Decision(()) if replayed else decide(without_pre_pruning(narrowed))
+            return self.leaf(visit, model)
+        (site,) = self.audit.dialect.narrowed(visit.site, stated)
+        decision = decide(without_pre_pruning(site)) if self.deciding else Decision(())
         tests = readings(visit, stated, decision.outcomes, model)
+
+        def read_as(test: Test) -> Recursion[Priced | None]:
+            self.note(*judge_reading(visit, stated, test))
+            return self.branch(visit, site, test, decision, model)
+
         if len(tests) == 1:
-            return (yield from at_branch(visit, narrowed, tests[0], decision, model))
-        tried, start = [], len(remarks)
+            return (yield from read_as(tests[0]))
+        return (yield from self.best_reading(tests, read_as))
+
+    def best_reading(
+        self, tests: Sequence[Test], read_as: Callable[[Test], Recursion[Priced | None]]
+    ) -> Recursion[Priced | None]:
+        """Judge the subtree under each reading of its threshold, and keep the mildest outcome."""
+        tried, start, hasty = [], len(self.remarks), self.hasty
+        self.hasty = False
         for test in tests:
-            priced = yield from at_branch(visit, narrowed, test, decision, model)
-            faults = sum(remark.grade == "violation" for remark in remarks[start:])
-            tried.append((faults, priced, remarks[start:]))
-            del remarks[start:]
+            priced = yield from read_as(test)
+            found = self.remarks[start:]
+            del self.remarks[start:]
+            faults = sum(remark.grade == "violation" for remark in found)
+            self.rereading.left -= bool(faults)
+            if faults and self.rereading.left < 0:
+                found = [
+                    r.unsure(Cause.READINGS_UNTRIED) if r.grade == "violation" else r for r in found
+                ]
+                faults = 0
+            tried.append((faults, priced, found))
             if not faults:
                 break
         _, priced, found = min(tried, key=lambda each: each[0])
-        remarks.extend(found)
+        self.hasty = hasty
+        self.note(*found)
         return priced
 
-    def at_leaf(visit: Visit, model: Node | None) -> Priced | None:
-        assert visit.node.answer is not None
-        if on_leaf:
-            on_leaf(visit.site.summary)
-        if replayed:
-            note(leaf_against(visit, model) if model else None)
+    def leaf(self, visit: Visit, model: Node | None) -> Priced | None:
+        site, node = visit.site, visit.node
+        if self.on_leaf:
+            self.on_leaf(site.summary)
+        if node.omits == "subtree":
+            self.note(visit.remark("tree.omitted", "unchecked", Cause.OMITTED, what="this subtree"))
             return None
-        note(judge_stop(visit), judge_case(visit))
-        if method is None:
+        if model:
+            self.note(leaf_against(visit, model))
+        if not self.deciding:
             return None
-        leaf = Leaf(visit.site.summary, visit.node.answer, visit.node.stop)
-        return Priced(leaf, leaf_cost(method, leaf, visit.site))
+        self.note(judge_stop(visit), judge_case(visit))
+        if method := cuts_only(site.rules):
+            leaf = Leaf(
+                site.summary, site.answer if node.answer is None else node.answer, node.stop
+            )
+            return Priced(leaf, leaf_cost(method, leaf, site))
+        return None
 
-    def at_branch(
-        visit: Visit, narrowed: Site, test: Test, decision: Decision, model: Node | None
+    def branch(
+        self, visit: Visit, narrowed: Site, test: Test, decision: Decision, model: Node | None
     ) -> Recursion[Priced | None]:
         sites = visit.site.below(test)
         parts = [site.summary for site in sites]
         models: Sequence[Node | None] = [None] * len(sites)
         if lost := lost_rows(visit, test, parts):
-            note(lost)
+            if lost.rule in self.unverifiable:
+                return None  # The rows of the nodes below are not known.
+            self.note(lost)
         elif model:
             remark, models = branch_against(visit, test, parts, model)
-            note(remark)
-        elif not replayed:
-            note(*judge_split(visit.at(narrowed), test, parts, decision))
-        below = yield map(at_node, visit.children(test, sites), models)
-        if method is None:
+            self.note(remark)
+        elif self.deciding:
+            self.note(*judge_split(visit.at(narrowed), test, parts, decision))
+        elif self.audit.tree.unchecked:
+            self.note(judge_limits(visit, test, parts))
+        below = yield map(self.node, visit.children(test, sites), models)
+        method, children = cuts_only(narrowed.rules), [child for child in below if child]
+        if method is None or len(children) < len(below):
             return None
-        priced, remark = judge_kept(visit, test, [child for child in below if child], method)
-        note(remark)
+        priced, remark = judge_kept(visit, test, children, method)
+        self.note(remark)
         return priced
-
-    run(at_node(Visit(audit, audit.root), replayed))
-    return Audited(tuple(remarks), summaries)

@@ -17,7 +17,7 @@ def main() -> None:
       treelaws explain data.csv --target species
       treelaws check tree.json data.csv
 
-    Exit status: 0 done or conforms, 1 violates, 2 bad input, 3 undecided.
+    Exit status: 0 done or conforms, 1 violates, 2 bad input, 3 undecided, 4 crashed.
     """
 
 

@@ -1,8 +1,10 @@
 """The terminal: results, messages, progress, worker processes, and how a run ends."""
 
+import io
 import os
 import signal
 import sys
+import traceback
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import Executor
@@ -11,27 +13,40 @@ from typing import Any
 
 import click
 
-from treelaws.api.start import Progress
+from treelaws.api.start import Progress, RulesWarning
 from treelaws.exact.errors import InputError, PrecisionError
 from treelaws.render.text import visible
+from treelaws.tables.advice import AT_COMMAND_LINE
 from treelaws.tables.sheet import TableWarning
 from treelaws.tables.sources import replace_file
 
 STATUS = {"conforms": 0, "violates": 1, "undecided": 3}
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, CRASHED, INTERRUPTED = 2, 4, 130
 
 
 class Program(click.Group):
-    """A group whose commands end with a message and a status, and no traceback."""
+    """A group whose commands end with a message and a status. A crash has a status of its own."""
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        speaking = AT_COMMAND_LINE.set(True)
+        try:
+            return super().main(*args, **options)
+        finally:
+            AT_COMMAND_LINE.reset(speaking)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("default", TableWarning)
+                warnings.simplefilter("default", RulesWarning)
                 warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
                 return super().invoke(ctx)
         except InputError as error:
-            say(f"error: {error}")
+            for fault in str(error).split("\n"):
+                say(f"error: {fault}")
             ctx.exit(BAD_INPUT)
         except PrecisionError as error:
             say(f"undecided: {error}")
@@ -39,6 +54,15 @@ class Program(click.Group):
         except KeyboardInterrupt:
             say("interrupted")
             ctx.exit(INTERRUPTED)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except MemoryError:
+            say("crashed: there is not enough memory. This is no verdict")
+            ctx.exit(CRASHED)
+        except Exception:
+            traceback.print_exc()
+            say("crashed: this is a fault in treelaws, and no verdict")
+            ctx.exit(CRASHED)
 
 
 def say(message: str) -> None:

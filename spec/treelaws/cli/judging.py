@@ -38,6 +38,7 @@ grading_options = shared.together(
 @shared.format_option(*REPORTS)
 @shared.output_option
 @grading_options
+@click.option("--all", "in_full", is_flag=True, help="List every finding, even ties.")
 @click.option(
     "--diagnosis/--no-diagnosis",
     default=True,
@@ -47,10 +48,13 @@ grading_options = shared.together(
 @methods.method_options("--prune", "--method")
 @shared.file_options
 @shared.plain_option
-def check(strict: bool, precision: str | None, diagnosis: bool, **options: Any) -> None:
+def check(
+    strict: bool, precision: str | None, diagnosis: bool, in_full: bool, **options: Any
+) -> None:
     """Say whether a tree is right, and if not why not.
 
-    TREE is a tree file, a nested dict as JSON, or the text that Weka's J48 or Id3 prints.
+    TREE is a tree file, a nested dict, scikit-learn's export_text, rpart's print, or the text of
+    J48, Id3 or C4.5.
 
     \b
     Examples:
@@ -72,7 +76,8 @@ def check(strict: bool, precision: str | None, diagnosis: bool, **options: Any) 
             plain=options["plain"],
             progress=progress,
         )
-    emit(REPORTS[shared.form_of(options, REPORTS)](report), options["output"])
+    form = shared.form_of(options, REPORTS)
+    emit(report.to_text(in_full) if form == "text" else REPORTS[form](report), options["output"])
     sys.exit(STATUS[report.verdict])
 
 

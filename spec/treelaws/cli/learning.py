@@ -14,7 +14,6 @@ from treelaws.cli.console import emit, pool, progress_bar, say
 from treelaws.core.dataset import Categorical, Dataset
 from treelaws.exact.errors import require
 from treelaws.exact.notation import rounded
-from treelaws.libraries.weka.printed import read_weka
 from treelaws.render.predictions import predictions_csv
 from treelaws.tables.sheet import find
 
@@ -102,15 +101,13 @@ def predict(shares: bool, **options: Any) -> None:
     Example:
       treelaws predict tree.json example:jeeves-test --shares
     """
-    tree, reading = read_tree(options["tree"]), shared.reading_of(options)
-    sheet = reading.sheet(options["data"])
-    if isinstance(tree, str):
-        tree = read_weka(tree, evolve(reading, drop_unlabelled=True).dataset(sheet))
+    reading = shared.reading_of(options)
+    tree, sheet = read_tree(options["tree"], reading.encoding), reading.sheet(options["data"])
     query = Query.of(tree, sheet, reading)
     answers = query.answers()
     score = None
     if query.truth and any(cell is not None for cell in query.truth.cells):
-        weight = find(reading.weight or tree.weight or "", sheet.columns)
+        weight = find(str(reading.weight or query.tree.weight or ""), sheet.columns)
         require(weight or not reading.weight, f"there is no column {reading.weight!r}")
         weights = evolve(reading, drop_unlabelled=True).weights(sheet, weight, query.truth)
         truth = Dataset((), query.truth, weights)

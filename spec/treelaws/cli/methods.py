@@ -8,8 +8,7 @@ from attrs import evolve, fields
 
 from treelaws.api.pruning import choose_alpha, prune
 from treelaws.api.start import shaped_like
-from treelaws.api.trees import Tree
-from treelaws.audit.foreign import ForeignTree
+from treelaws.api.trees import AnyTree, Tree
 from treelaws.cli.console import pool, progress_bar, say
 from treelaws.cli.options import Decorator, Named, Options, reading_of, together, validation_option
 from treelaws.core.dataset import Dataset
@@ -20,7 +19,7 @@ from treelaws.exact.notation import rounded
 from treelaws.files.rules_file import changed
 from treelaws.libraries.presets import METHODS
 from treelaws.render.path import PruningPath
-from treelaws.tables.sheet import named
+from treelaws.tables.sheet import find, named
 
 UNTUNED: Mapping[str, Method] = {
     "cost-complexity": CostComplexity(0),
@@ -118,8 +117,13 @@ def validation_of(options: Options, data: Dataset) -> Dataset | None:
         return None
     reading = evolve(reading_of(options), ignore=(), categorical=(), skip_lines=())
     sheet = reading.sheet(options["validation"])
-    weighted = reading.weight and reading.weight.casefold() in map(str.casefold, sheet.columns)
-    return evolve(reading, weight=reading.weight if weighted else None).dataset(
+    weight = find(str(reading.weight or ""), sheet.columns)
+    unused = (
+        find(name, sheet.columns)
+        for listed in options["ignore"]
+        for name in (listed, *listed.split(","))
+    )
+    return evolve(reading, weight=weight, ignore=filter(None, unused)).dataset(
         sheet, shaped_like(data)
     )
 
@@ -133,9 +137,7 @@ def with_folds(options: Options) -> Options:
     return options | {"data": sheet, "folds": folds, "ignore": (*options["ignore"], column)}
 
 
-def scored_path(
-    tree: Tree | ForeignTree, data: Dataset, rules: Rules, options: Options
-) -> PruningPath:
+def scored_path(tree: AnyTree, data: Dataset, rules: Rules, options: Options) -> PruningPath:
     given: dict[str, Any] = {"seed": options["seed"], "one_standard_error": options["one_se"]}
     given |= {} if options["folds"] is None else {"folds": options["folds"]}
     validation = validation_of(options, data)
@@ -152,7 +154,7 @@ def scored_path(
         )
 
 
-def pruned_at_best(tree: Tree | ForeignTree, data: Dataset, rules: Rules, options: Options) -> Tree:
+def pruned_at_best(tree: AnyTree, data: Dataset, rules: Rules, options: Options) -> Tree:
     """The tree pruned at the chosen α. The table of candidates goes to standard error."""
     path = scored_path(tree, data, rules, options)
     assert path.chosen

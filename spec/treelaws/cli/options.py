@@ -6,8 +6,20 @@ from typing import Any
 
 import click
 from attrs import evolve, fields
+from toolz import unique
 
-from treelaws.api.trees import Tree, flat, read_tree, to_dot, to_json, to_rules, to_svg, to_text
+from treelaws.api.trees import (
+    AnyTree,
+    Tree,
+    flat,
+    on_table,
+    read_tree,
+    to_dot,
+    to_json,
+    to_rules,
+    to_svg,
+    to_text,
+)
 from treelaws.audit.foreign import ForeignTree
 from treelaws.cli.console import emit
 from treelaws.core import rules as core
@@ -18,9 +30,9 @@ from treelaws.exact.errors import require
 from treelaws.files.json_values import loads
 from treelaws.files.rules_file import changed, preset, rules_from_json
 from treelaws.libraries.presets import PRESETS, dialect_of
-from treelaws.libraries.weka.printed import read_weka
 from treelaws.tables.reading import Reading
-from treelaws.tables.sources import MAX_TREE_BYTES, read_text
+from treelaws.tables.sheet import Sheet
+from treelaws.tables.sources import tree_text_of
 
 Options = dict[str, Any]
 Decorator = Callable[[Any], Any]
@@ -70,7 +82,7 @@ file_options = together(
     click.option(
         "--categorical", metavar="COL", multiple=True, help="Read as categories. Repeatable."
     ),
-    click.option("--ignore", metavar="COL", multiple=True, help="Leave out. Repeatable."),
+    click.option("--ignore", metavar="COL", multiple=True, help="Leave out. Repeatable, or A,B."),
     click.option(
         "--na",
         "missing",
@@ -78,7 +90,9 @@ file_options = together(
         multiple=True,
         help="Means missing, beside an empty cell and in place of ?, NA, N/A and NaN. Repeatable.",
     ),
-    click.option("--encoding", default="utf-8", show_default=True, help="The table's encoding."),
+    click.option(
+        "--encoding", default="utf-8", show_default=True, help="Of the tables and a printed tree."
+    ),
     click.option("--separator", metavar="CHAR", help="Between cells, if it is detected wrongly."),
     click.option("--decimal", metavar=".|,", help="The decimal mark. Also admits grouped digits."),
     click.option(
@@ -136,6 +150,11 @@ rule_options = together(
         help="Charge for the choice of a threshold.",
     ),
     click.option(
+        "--validation-ties",
+        type=Named(core.VALIDATION_TIES),
+        help="What becomes of a split that does just as well as a leaf on validation rows.",
+    ),
+    click.option(
         "--thresholds", type=Named(core.THRESHOLDS), help="Where in its gap a threshold lies."
     ),
 )
@@ -153,7 +172,7 @@ def reading_of(options: Options) -> Reading:
         f.name: options[f.name] for f in fields(Reading) if options.get(f.name) not in (None, ())
     }
     if "missing" in given:
-        given["missing"] = ("", *given["missing"])
+        given["missing"] = tuple(unique(["", *given["missing"]]))
     return Reading(**given)
 
 
@@ -162,33 +181,28 @@ def rules_of(options: Options, default: Rules | None = None) -> Rules:
     rules = default or core.CART
     if name := options["rules"]:
         is_file = name not in PRESETS and (Path(name).suffix == ".json" or Path(name).is_file())
-        rules = (
-            rules_from_json(loads(read_text(name, limit=MAX_TREE_BYTES)))
-            if is_file
-            else preset(name)
-        )
+        rules = rules_from_json(loads(tree_text_of(name))) if is_file else preset(name)
     given = {f.name: options.get(f.name) for f in fields(Rules)} | {"missing": options["policy"]}
     given["order"] = given["order"] and [name.strip() for name in given["order"].split(",")]
     return changed(rules, {name: value for name, value in given.items() if value is not None})
 
 
 def data_of(
-    source: str, options: Options, rules: Rules, like: ForeignTree | None = None
+    source: str | Sheet, options: Options, rules: Rules, like: ForeignTree | None = None
 ) -> Dataset:
     reading = reading_of(options)
     drops = reading.drop_unlabelled or dialect_of(rules).drops_unlabelled
     return evolve(reading, drop_unlabelled=drops).dataset(source, like)
 
 
-def tree_and_data(options: Options) -> tuple[Tree | ForeignTree, Dataset, Rules]:
+def tree_and_data(options: Options) -> tuple[AnyTree, Dataset, Rules]:
     """The TREE and DATA arguments, with the rules that the tree is held to."""
-    tree = read_tree(options["tree"])
-    if isinstance(tree, str):
-        data = data_of(options["data"], options, PRESETS["j48"])
-        tree = read_weka(tree, data)
-        return tree, data, rules_of(options, tree.rules)
+    reading = reading_of(options)
+    given, sheet = read_tree(options["tree"], reading.encoding), reading.sheet(options["data"])
+    tree = on_table(given, sheet, reading)
     rules = rules_of(options, tree.rules)
-    return tree, data_of(options["data"], options, rules, flat(tree)), rules
+    options["missing"] = options["missing"] or flat(tree).na or ()
+    return tree, data_of(sheet, options, rules, flat(tree)), rules
 
 
 def form_of(options: Options, formats: Any, otherwise: str = "text") -> str:
@@ -210,4 +224,6 @@ def form_of(options: Options, formats: Any, otherwise: str = "text") -> str:
 
 
 def emit_tree(tree: Tree, options: Options) -> None:
+    if options["missing"]:
+        tree = evolve(tree, na=reading_of(options).missing)
     emit(TREE_FORMATS[form_of(options, TREE_FORMATS, "json")](tree), options["output"])

@@ -1,7 +1,8 @@
 """What the fields of a record may hold. An invalid value cannot be built."""
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from types import UnionType
+from typing import TypeVar, get_args
 
 from attrs import Attribute
 
@@ -30,3 +31,16 @@ def one_of(*options: T) -> Callable[[object, "Attribute[T]", T], None]:
 def not_negative(_: object, field: "Attribute[Amount]", value: Amount) -> None:
     """A validator that admits zero or more, or no value."""
     require(value is None or value >= 0, f"{field.name} must not be negative")
+
+
+def each_a(kind: type | UnionType) -> Callable[..., None]:
+    """A validator that admits a list of records of this kind."""
+
+    kinds = get_args(kind) if isinstance(kind, UnionType) else (kind,)
+
+    def check(_: object, field: "Attribute[object]", items: Iterable[object]) -> None:
+        names = " or ".join(each.__name__ for each in kinds)
+        for item in items:
+            require(isinstance(item, kind), f"{field.name} lists {names} values, not {item!r}")
+
+    return check

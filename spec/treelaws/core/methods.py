@@ -31,7 +31,10 @@ class CostComplexity:
 
 @frozen
 class ReducedError:
-    """Keep a subtree only if it does better than a leaf on validation rows."""
+    """Keep a subtree only if it does better than a leaf on validation rows.
+
+    The rules' ``validation_ties`` can keep one that does just as well.
+    """
 
     validates = True
 

@@ -60,7 +60,7 @@ def step(method: Method, placed: Placed, children: Sequence[Priced]) -> Priced:
     if isinstance(node, Leaf):
         return Priced(node, leaf_cost(method, node, site))
     options = options_at(site, node.test, children, method)
-    chosen = choose(method, options)
+    chosen = choose(method, options, site.rules)
     if chosen is options.raised:
         chosen = prune(chosen.node, site, method)
     return Priced(chosen.node, chosen.cost, (*children, options, *chosen.working))
@@ -90,13 +90,15 @@ def risk(summary: Summary, kind: str, rules: Rules, whole: Fraction) -> Exact:
     return summary.weight / whole * rules.measure.impurity(summary) if summary.weight else ZERO
 
 
-def choose(method: Method, options: Options) -> Priced:
+def choose(method: Method, options: Options, rules: Rules) -> Priced:
     """The cheapest option, where a tie goes to the smaller tree (law: smallest-minimiser).
 
     Under a method with a margin, the smaller tree also wins if it costs at most that much more.
     """
     cut, kept, raised = options.cut, options.kept, options.raised
     match method:
+        case ReducedError() if rules.validation_ties == "keep":
+            return cut if cut.cost < kept.cost else kept
         case CostComplexity() | ReducedError():
             return cut if cut.cost <= kept.cost else kept
         case ErrorBased(margin=margin):

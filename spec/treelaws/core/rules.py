@@ -4,19 +4,25 @@ from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
 from typing import Literal, TypeAlias, get_args
 
-from attrs import evolve, field, frozen
+from attrs import evolve, field, frozen, has
 
 from treelaws.core.dataset import Answer
-from treelaws.core.fields import as_tuple, not_negative, one_of
+from treelaws.core.fields import as_tuple, each_a, not_negative, one_of
 from treelaws.core.impurity import CRITERIA, Criterion
 from treelaws.core.methods import Method
 from treelaws.core.routing import Missing
+from treelaws.exact.errors import require
 from treelaws.exact.numbers import ONE, ZERO, Number, exact
 
 Categories: TypeAlias = Literal["subset", "multiway", "one-vs-rest"]
 CATEGORIES, MISSING = get_args(Categories), get_args(Missing)
 ZERO_GAIN = ("split", "stop")
 THRESHOLDS = ("midpoint", "training")
+VALIDATION_TIES = ("either", "keep", "cut")
+
+
+def _names(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
 
 
 def _pairs(
@@ -32,7 +38,7 @@ class Order:
     It holds below the branches that the values in ``where`` take, or everywhere.
     """
 
-    attributes: tuple[str, ...] = field(converter=as_tuple)
+    attributes: tuple[str, ...] = field(converter=_names)
     where: tuple[tuple[str, Answer], ...] = field(default=(), converter=_pairs)
 
 
@@ -48,7 +54,7 @@ class Rules:
     criterion: str = field(default="gini", validator=one_of(*CRITERIA))
     categories: Categories = field(default="subset", validator=one_of(*CATEGORIES))
     missing: Missing = field(default="each-side", validator=one_of(*MISSING))
-    order: tuple[Order, ...] = field(default=(), converter=as_tuple)
+    order: tuple[Order, ...] = field(default=(), converter=as_tuple, validator=each_a(Order))
 
     # When growth stops. min_split and min_leaf count rows, whatever their weights.
     max_depth: int | None = field(default=None, validator=not_negative)
@@ -67,10 +73,17 @@ class Rules:
 
     # Pruning: by validation rows while the tree grows, and by each method in turn afterwards.
     pre_pruning: bool = field(default=False, validator=one_of(False, True))
-    pruning: tuple[Method, ...] = field(default=(), converter=as_tuple)
+    pruning: tuple[Method, ...] = field(default=(), converter=as_tuple, validator=each_a(Method))
+    # Where a split and a leaf do equally well on validation rows, textbooks go both ways. Under
+    # "either", pre-pruning keeps the split and reduced-error pruning cuts it.
+    validation_ties: str = field(default="either", validator=one_of(*VALIDATION_TIES))
 
     # The options of a real library whose steps are to be followed. Nothing here reads them.
     dialect: Hashable | None = None
+
+    def __attrs_post_init__(self) -> None:
+        valid = self.dialect is None or has(type(self.dialect))
+        require(valid, f"{self.dialect!r} is no dialect: start from that library's preset")
 
     @property
     def measure(self) -> Criterion:

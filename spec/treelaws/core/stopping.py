@@ -59,7 +59,7 @@ def vetoes(site: Site, split: Split) -> Iterator[Stop]:
         yield LowGain(split.gain, ZERO)
     if split.validation:
         before, after = split.validation
-        if after > before:
+        if after > before or (after == before and rules.validation_ties == "cut"):
             yield WorseOnValidation(before, after)
 
 

@@ -85,3 +85,12 @@ def formula(x: Score) -> str:
     terms = Logs.of((p, c * multiplicity(p, n)) for n, c in x.terms for p in basis).terms
     parts = (fraction(c) if n == 2 else f"{fraction(c)}*log2({Decimal(n)})" for n, c in terms)
     return re.sub(r"(?<![\d/])1\*", "", " + ".join(parts)).replace("+ -", "- ") or "0"
+
+
+def half_last_digit(text: str) -> Fraction:
+    """How far a decimal may be from a number that was rounded to it.
+
+    >>> half_last_digit("1.30"), half_last_digit("2.5e3")
+    (Fraction(1, 200), Fraction(50, 1))
+    """
+    return Fraction(10) ** int(decimal_of(text).as_tuple().exponent) / 2

@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias, TypeVar
 
-from treelaws.exact.errors import require
+from treelaws.exact.errors import InputError, require
 
 T = TypeVar("T")
 Number: TypeAlias = int | float | Decimal | Fraction
@@ -22,7 +22,12 @@ def exact(number: Number) -> Fraction:
     if isinstance(number, float):
         require(math.isfinite(number), "a number must be finite")
         return Fraction(*Decimal(float.__repr__(number)).as_integer_ratio())
-    return Fraction(number)
+    if isinstance(number, int | Fraction) or (isinstance(number, Decimal) and number.is_finite()):
+        return Fraction(number)
+    try:
+        return Fraction(str(number))  # Such as one of NumPy's scalars.
+    except ValueError:
+        raise InputError(f"{number!r} is not a finite number") from None
 
 
 def collect(amounts: Iterable[tuple[T, Fraction]]) -> Mapping[T, Fraction]:

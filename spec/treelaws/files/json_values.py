@@ -5,12 +5,15 @@ import math
 import re
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, TypeVar
+from numbers import Real
+from typing import Any, TypeVar, cast
+
+import numpy as np
 
 from treelaws.exact.errors import InputError, require
 from treelaws.exact.logs import Exact, Logs, log2, total
 from treelaws.exact.notation import decimal_of, formula, fraction, number_of
-from treelaws.exact.numbers import ONE, exact
+from treelaws.exact.numbers import ONE, Number, exact
 
 T = TypeVar("T")
 KINDS = {
@@ -21,6 +24,10 @@ KINDS = {
     int: "a whole number",
 }
 TERM = re.compile(r"(-?)(?:([0-9/.]+)\*)?log2\(([0-9]+)\)")
+
+
+class NotJsonError(InputError):
+    """The text does not follow JSON's grammar."""
 
 
 def loads(text: str) -> Any:
@@ -50,7 +57,7 @@ def loads(text: str) -> Any:
         if re.search(r"\\u[dD][89a-fA-F]", text):
             json.dumps(value, default=str, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
-        raise InputError(
+        raise NotJsonError(
             f"line {error.lineno}, column {error.colno} is not JSON: {error.msg}"
         ) from None
     except UnicodeError:
@@ -68,7 +75,9 @@ def dumps(value: Any, indent: int | None = None) -> str:
     return re.sub("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]", lambda m: f"\\u{ord(m[0]):04x}", text)
 
 
-def _written(x: Exact | Decimal) -> int | float | str:
+def _written(x: Exact | Decimal | np.generic) -> object:
+    if isinstance(x, np.generic):
+        return x.item()
     if isinstance(x, Logs):
         return formula(x)
     x = Fraction(x)
@@ -87,6 +96,7 @@ def as_float(x: Fraction) -> float | None:
 
 
 def expect(value: Any, kind: type[T], what: str) -> T:
+    value = value.item() if isinstance(value, np.generic) else value
     if (
         kind is int
         and isinstance(value, Decimal | float)
@@ -101,10 +111,10 @@ def expect(value: Any, kind: type[T], what: str) -> T:
 
 
 def number(value: Any, what: str) -> Fraction:
-    valid = type(value) in (int, float, Decimal, Fraction, str)
+    valid = isinstance(value, Real | Decimal | str) and not isinstance(value, bool)
     require(valid, f'{what} must be a number or "p/q"')
     try:
-        return number_of(value)
+        return number_of(cast(Number, value))
     except InputError as error:
         raise InputError(f"{what}: {error}") from None
 

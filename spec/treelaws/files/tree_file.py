@@ -5,6 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, cast, get_args
 
+import numpy as np
 from attrs import asdict, fields
 
 from treelaws.audit.claims import BY_CLASS, QUANTITIES
@@ -16,9 +17,9 @@ from treelaws.core.summary import Summary, Tally
 from treelaws.core.tree import Head, Leaf, Tree, assemble
 from treelaws.exact.errors import InputError, require
 from treelaws.exact.notation import number_of
-from treelaws.exact.numbers import ZERO, exact
+from treelaws.exact.numbers import ZERO, Number, exact
 from treelaws.files.json_values import dumps, expect, number, score
-from treelaws.files.nested import MAX_NODES, read_nested
+from treelaws.files.nested import MAX_NODES, read_nested, typed_blur
 from treelaws.files.rules_file import rules_from_json, rules_to_json
 from treelaws.files.versions import VERSIONS, earliest_version
 from treelaws.tables.labels import text_of
@@ -40,6 +41,7 @@ def tree_to_json(tree: ForeignTree) -> dict[str, Any]:
         "rules": tree.rules and rules_to_json(tree.rules),
         "blur": tree.blur,
         "unchecked": tree.unchecked,
+        "na": tree.na,
         "nodes": list(map(_node_to_json, tree.nodes)),
     }
     stated = {key: value for key, value in written.items() if value}
@@ -73,7 +75,10 @@ def test_to_json(test: Test) -> dict[str, Any]:
 
 def _node_to_json(node: ForeignNode) -> dict[str, Any]:
     written = {**test_to_json(node.test), "children": node.children} if node.test else {}
-    written |= {} if node.answer is None else {"predict": node.answer}
+    if node.answer is not None or node.omits:
+        written["predict"] = node.answer
+    if node.omits == "subtree":
+        written["omitted"] = True
     written |= {"stop": node.stop.value} if node.stop else {}
     summary: dict[str, Any] = asdict(node.summary, recurse=False) if node.summary else {}
     if isinstance(node.summary, Tally):
@@ -116,6 +121,7 @@ def tree_from_json(value: Any) -> ForeignTree:
             expect(u, str, "an option")
             for u in expect(value.get("unchecked", []), list, "unchecked")
         ),
+        tuple(map(text_of, expect(value["na"], list, "na"))) if "na" in value else None,
     )
 
 
@@ -138,19 +144,25 @@ def _node(value: Any, position: int) -> ForeignNode:
         node = expect(value, dict, "it")
         stop, answer = node.get("stop"), node.get("predict")
         require(stop in (None, *STOPS), f"its stop must be one of {', '.join(STOPS)}")
+        test = None if node.get("test") is None else test_from_json(node)
+        blank = test is None and answer is None and "predict" in node
         return ForeignNode(
-            None if node.get("test") is None else test_from_json(node),
+            test,
             [expect(c, int, "a child") for c in expect(node.get("children", []), list, "children")],
             None if answer is None else answer_from_json(answer),
             stop and STOPS[stop],
             _claims(expect(node.get("summary", {}), dict, "its summary"), _blur(node)),
+            # A program that writes summaries writes its answers in full.
+            blur=ZERO if test or "summary" in node else typed_blur(answer),
+            omits=("subtree" if node.get("omitted") else "answer") if blank else None,
         )
     except InputError as error:
         raise InputError(f"node {position}: {error}") from None
 
 
 def answer_from_json(value: Any) -> Answer:
-    return exact(value) if type(value) in (int, float, Decimal, Fraction) else text_of(value)
+    numeric = isinstance(value, int | float | Decimal | Fraction | np.number)
+    return exact(cast(Number, value)) if numeric and not isinstance(value, bool) else text_of(value)
 
 
 def test_from_json(node: Mapping[str, Any]) -> Test:
@@ -198,7 +210,12 @@ def completed(tree: ForeignTree) -> Tree | None:
     order = [0]
     for position, node in enumerate(tree.nodes):
         summary = _summary(node, kind, target)
-        if summary is None or order.pop() != position or not (position or summary.weight):
+        if (
+            summary is None
+            or node.omits
+            or order.pop() != position
+            or not (position or summary.weight)
+        ):
             return None
         order += reversed(node.children)
         if test := node.test:

@@ -29,6 +29,7 @@ def earliest_version(written: Mapping[str, Any]) -> int:
     in_version_1 = (
         RULES_1.issuperset(rules)
         and rules.get("criterion", "gini") in CRITERIA_1
+        and all(node.get("predict", "") is not None for node in written["nodes"])
         and all(SUMMARY_1.issuperset(node.get("summary", ())) for node in written["nodes"])
     )
     return 1 if in_version_1 else 2

@@ -1,13 +1,19 @@
-"""The rules, dialects and pruning methods that have names."""
+"""The rules, dialects, pruning methods and prints that treelaws knows by name."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 
 from treelaws.audit.dialect import Dialect
+from treelaws.audit.foreign import ForeignTree
 from treelaws.core.methods import Collapse, CostComplexity, ErrorBased, Method, ReducedError
 from treelaws.core.rules import C45, CART, CART_REGRESSION, ID3, Rules
 from treelaws.libraries.rpart import dialect as rpart
+from treelaws.libraries.rpart import printed as rpart_print
 from treelaws.libraries.scikit_learn import dialect as scikit_learn
+from treelaws.libraries.scikit_learn import printed as export_text
 from treelaws.libraries.weka import dialect as weka
+from treelaws.libraries.weka import printed as weka_print
+from treelaws.tables.sheet import Sheet
 
 PRESETS: Mapping[str, Rules] = {
     "cart": CART,
@@ -37,6 +43,15 @@ METHODS: Mapping[str, type[Method]] = {
     "collapse": Collapse,
 }
 
+Reader = Callable[[str, Sheet, Sequence[str]], ForeignTree]
+"""From a print, its table, and the columns that may be features, to the tree."""
+
+READERS: Sequence[tuple[re.Pattern[str], Reader]] = (
+    (export_text.SIGN, export_text.read_export_text),
+    (rpart_print.SIGN, rpart_print.read_print),
+    (weka_print.SIGN, weka_print.read_weka),
+)
+
 NO_DIALECT = Dialect(screened=True)
 
 
@@ -44,3 +59,7 @@ def dialect_of(rules: Rules) -> Dialect:
     """The dialect whose options the rules hold, or else the textbook's steps in floats."""
     own = (dialect for dialect in DIALECTS.values() if dialect.options is type(rules.dialect))
     return next(own, NO_DIALECT)
+
+
+def reader_of(text: str) -> Reader | None:
+    return next((reader for sign, reader in READERS if sign.search(text)), None)

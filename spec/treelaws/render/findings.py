@@ -14,6 +14,7 @@ from treelaws.core.routing import Condition, Test
 from treelaws.core.stops import Stop
 from treelaws.exact.logs import Logs, Ratio, Score, difference, near
 from treelaws.exact.notation import formula, rounded
+from treelaws.exact.numbers import ZERO
 from treelaws.exact.recursion import Trail
 from treelaws.render import words
 
@@ -37,6 +38,9 @@ RULES: Mapping[str, str] = MappingProxyType(
         "tree.size": "The tree has no more leaves than its limit, and grew the best first.",
         "tree.predictions": "The learner predicts what its tree says.",
         "tree.options": "The rules cover every option that the tree was grown with.",
+        "tree.omitted": "A printed tree shows all that there is to check.",
+        "tree.precision": "The learner's floats can tell a good choice from a bad one.",
+        "tree.data": "The table is the one that the tree was grown from.",
         "learner.protocol": "The learner answers each case, in time, with a tree.",
     }
 )
@@ -88,6 +92,20 @@ MESSAGES: Mapping[Cause, str] = {
     ),
     Cause.NOT_MODELLED: "{option} is not modelled",
     Cause.BUT_NOT_MODELLED: "{message}; but {option} is not modelled with {other}",
+    Cause.VALIDATION_TIE: "a leaf and the split do equally well on the validation rows",
+    Cause.AS_PRINTED: "the threshold is right to the digits printed, but as printed it moves rows",
+    Cause.NO_ANSWER: "the leaf gives no answer",
+    Cause.OMITTED: "the print leaves out {what}",
+    Cause.READINGS_UNTRIED: "{message}; but the printed thresholds have too many readings to try",
+    Cause.FLOATS_CANNOT_TELL: (
+        "floats could not tell the choice made here from the right one, though it loses "
+        "{percent}% of the root's impurity: centre large targets, or use wider floats"
+    ),
+    Cause.OTHER_TABLE: (
+        "this is not the table that the tree was fitted on, or not its target or weights: {message}"
+    ),
+    Cause.MAY_DIFFER: "{message}; but {what} may differ from what is modelled",
+    Cause.NAN_THRESHOLD: "the threshold is NaN, which no value is less than or equal to",
     Cause.PREDICTS_OTHERWISE: (
         "predict departs from the stored tree on {rows} rows, first on row {row}"
     ),
@@ -115,6 +133,8 @@ class Finding:
     scores: tuple[Score, Score] | None = field(default=None, repr=False, hash=False)
     tree: int | None = None
     """In a forest, which tree."""
+    slight: bool = field(default=False, repr=False, eq=False)
+    """Whether it is a tie or a matter of the last digits, which the text report only counts."""
 
     @rule.validator
     def _known(self, _: object, rule: str) -> None:
@@ -124,6 +144,11 @@ class Finding:
     def conditions(self) -> tuple[Condition, ...]:
         """The way to the node, as tests and the branches taken."""
         return tuple(self._conditions)
+
+    @property
+    def depth(self) -> int:
+        """The number of tests above the node."""
+        return len(self._conditions)
 
     @property
     def path(self) -> str:
@@ -153,8 +178,8 @@ class Finding:
         return Fraction(0)
 
 
-def worded(remark: Remark) -> Finding:
-    """The finding that says what the remark does."""
+def worded(remark: Remark, negligible: Fraction = ZERO) -> Finding:
+    """The finding that says what the remark does. A loss up to ``negligible`` does not matter."""
     digits = DIGITS.get(remark.rule, 6)
     chosen = "" if remark.chosen is None else _choice(remark.chosen, digits)
     best = tuple(unique(_choice(choice, digits) for choice in remark.best))
@@ -165,7 +190,11 @@ def worded(remark: Remark) -> Finding:
     for cause in (remark.cause, *remark.qualifiers):
         terms["message"] = MESSAGES[cause].format(**terms)
     node, rule, grade, message = remark.node, remark.rule, remark.grade, terms["message"]
-    return Finding(node, rule, grade, message, remark.conditions, chosen, best, remark.scores)
+    last_digits = remark.loss is not None and (not negligible or 1000 * remark.loss <= negligible)
+    slight = grade == "tie" or (grade == "rounding" and last_digits)
+    return Finding(
+        node, rule, grade, message, remark.conditions, chosen, best, remark.scores, slight=slight
+    )
 
 
 def _choice(choice: Choice, digits: int) -> str:

@@ -60,9 +60,7 @@ def cards(tree: ForeignTree, findings: Sequence[Finding]) -> list[Card]:
             else (0.96,) * 3
         )
         lines = [
-            f"{node.test.attribute}?"
-            if node.test
-            else words.answer("" if answer is None else answer),
+            f"{node.test.attribute}?" if node.test else words.leaf_answer(node),
             node_counts(node),
             f"({node.stop.value})" if node.stop else "",
             *dict.fromkeys(f"node {number}: {f.rule}, {f.grade}" for f in own),

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
 from typing import Any
 
 from attrs import field, frozen
+from toolz import concat, groupby
 
 from treelaws.audit.foreign import ForeignTree
 from treelaws.audit.remarks import GRADES, verdict
@@ -15,9 +15,10 @@ from treelaws.render import words
 from treelaws.render.findings import RULES, Finding
 from treelaws.render.pictures import inline, preformatted
 from treelaws.render.text import visible
+from treelaws.tables.advice import AT_COMMAND_LINE
 
 SHOWN = 5
-"""The most findings of one rule and grade that the text lists. JSON lists them all."""
+"""The most findings of one rule and grade that the text lists, unless asked for all."""
 
 
 @frozen
@@ -35,28 +36,42 @@ class Report:
         """``conforms``, ``violates`` or ``undecided``."""
         return verdict((finding.grade for finding in self.findings), self.strict)
 
+    def __bool__(self) -> bool:
+        """A report is true only if the tree conforms."""
+        return self.verdict == "conforms"
+
     def __str__(self) -> str:
+        return self.to_text()
+
+    def to_text(self, all: bool = False) -> str:
+        """The verdict, the finding to act on, and the rest in groups.
+
+        :param all: whether to list every finding. Otherwise ties and last digits are only counted.
+        """
         grades = Counter(finding.grade for finding in self.findings)
         tally = ", ".join(f"{grade}: {grades[grade]}" for grade in GRADES if grades[grade])
         lines = [f"{self.verdict} ({tally})" if tally else self.verdict]
-        worst = max(self.findings, key=lambda finding: finding.share_lost, default=None)
-        if worst and worst.share_lost:
-            lost = rounded(100 * worst.share_lost, 3)
-            lines.append(
-                f"Worst gap: {_node(worst)} gives up {lost}% of the best score ({worst.grade})."
-            )
-        lines += [f"The tree conforms with {change}" for change in self.diagnosis]
-        lines += self.notes
-        ordered = sorted(
-            self.findings,
-            key=lambda f: (GRADES.index(f.grade), list(RULES).index(f.rule), -f.share_lost),
-        )
-        for (grade, rule), group in groupby(ordered, lambda finding: (finding.grade, finding.rule)):
-            own = list(group)
-            lines += ["", f"{rule} ({grade}): {RULES[rule]}"]
-            lines += [line for finding in own[:SHOWN] for line in _described(finding)]
-            if len(own) > SHOWN:
-                lines.append(f"  and {len(own) - SHOWN} more, which --format json lists")
+        listed = [
+            f for f in self.findings if all or not f.slight or (self.strict and f.grade != "tie")
+        ]
+        slight = Counter(f.grade for f in self.findings) - Counter(f.grade for f in listed)
+        numbered = self.tree is None or self.tree.numbered
+        if listed and self.verdict != "conforms":
+            lead = min(listed, key=_urgency)
+            listed = [finding for finding in listed if finding is not lead]
+            lines += ["", _heading(lead), *_described(lead, numbered, all)]
+        advice = [f"The tree conforms with {words.in_readers_terms(c)}" for c in self.diagnosis]
+        if advice or self.notes:
+            lines += ["", *advice, *self.notes]
+        for group in groupby(_heading, sorted(listed, key=_urgency)).values():
+            shown = group if all else group[:SHOWN]
+            lines += ["", _heading(group[0]), *concat(_described(f, numbered, all) for f in shown)]
+            if len(shown) < len(group):
+                lines.append(f"  and {len(group) - len(shown)} more, which {_everything()} lists")
+        if slight:
+            nouns = {"tie": "tie", "rounding": "last-digit difference"}
+            counts = " and ".join(words.counted(n, nouns[grade]) for grade, n in slight.items())
+            lines += ["", f"No fault: {counts}, which {_everything()} lists."]
         return "\n".join(map(visible, lines))
 
     def to_json(self) -> str:
@@ -84,27 +99,46 @@ def _finding_to_json(finding: Finding) -> dict[str, Any]:
     return written | ({} if finding.tree is None else {"tree": finding.tree})
 
 
-def _node(finding: Finding) -> str:
-    node = f"node {finding.node}"
-    return node if finding.tree is None else f"tree {finding.tree}, {node}"
+def _everything() -> str:
+    return "--all" if AT_COMMAND_LINE.get() else "to_text(all=True)"
 
 
-def _described(finding: Finding) -> Sequence[str]:
+def _urgency(finding: Finding) -> tuple[object, ...]:
+    """What is below a wrong test follows from it, so tests come first, and from the top down."""
+    first = ("tree.data", "split.children", "rows.", "split.", "")
+    kind = next(k for k, start in enumerate(first) if finding.rule.startswith(start))
+    return GRADES.index(finding.grade), kind, finding.depth, -finding.share_lost
+
+
+def _heading(finding: Finding) -> str:
+    return f"{finding.rule} ({finding.grade}): {RULES[finding.rule]}"
+
+
+def _place(finding: Finding, numbered: bool) -> str:
     path = finding.conditions
-    where = (
+    way = (
         finding.path if len(path) <= 8 else f"{words.path(path[:2])}, ..., {words.path(path[-5:])}"
     )
-    first, *rest = (
-        finding.message.split("\n") if finding.rule == "learner.protocol" else [finding.message]
-    )
-    lines = [f"  {_node(finding)}, at {where}: {first}", *(f"    {line}" for line in rest)]
+    parts = [] if finding.tree is None else [f"tree {finding.tree}"]
+    if numbered:
+        parts.append(f"node {finding.node}")
+    return ", ".join([*parts, f"at {way}"])
+
+
+def _described(finding: Finding, numbered: bool, in_full: bool) -> Sequence[str]:
+    multiline = finding.rule == "learner.protocol"
+    first, *rest = finding.message.split("\n") if multiline else [finding.message]
+    lines = [f"  {_place(finding, numbered)}: {first}", *(f"    {line}" for line in rest)]
     if finding.chosen:
         lines.append(f"    chosen: {finding.chosen}")
     if finding.best:
         more = f"; and {len(finding.best) - SHOWN} more" if len(finding.best) > SHOWN else ""
         lines.append(f"    right:  {'; '.join(finding.best[:SHOWN])}{more}")
     if gap := finding.gap:
-        exactly, nearly = finding.exact_gap or "", rounded(gap)
-        shown = exactly != nearly and len(exactly) < 200
-        lines.append(f"    gap:    {nearly} = {exactly}" if shown else f"    gap:    {nearly}")
+        text, exactly = rounded(gap), finding.exact_gap or ""
+        if exactly != text and len(exactly) <= (200 if in_full else 12):
+            text += f" = {exactly}"
+        if finding.share_lost:
+            text += f", or {rounded(100 * finding.share_lost, 3)}% of the best score"
+        lines.append(f"    gap:    {text}")
     return lines

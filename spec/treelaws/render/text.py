@@ -61,7 +61,7 @@ def tree_lines(tree: ForeignTree) -> str:
     while pending:
         number, head, stem = pending.pop()
         node = tree.nodes[number]
-        answer = "" if node.test or node.answer is None else f"→ {words.answer(node.answer)}"
+        answer = "" if node.test else f"→ {words.leaf_answer(node)}"
         rows.append([head, answer, node_counts(node), f"({node.stop.value})" if node.stop else ""])
         for k, child in reversed(list(enumerate(node.children))):
             assert node.test
@@ -73,16 +73,20 @@ def tree_lines(tree: ForeignTree) -> str:
 def rule_lines(tree: Tree | ForeignTree) -> str:
     """The first rule that covers a row gives its answer."""
     flat = ForeignTree.of(tree)
-    leaves = [(path, flat.nodes[n].answer) for n, path in flat.paths() if not flat.nodes[n].test]
+    leaves = [
+        (path, words.leaf_answer(flat.nodes[n]))
+        for n, path in flat.paths()
+        if not flat.nodes[n].test
+    ]
     rules = (
-        [(r.conditions, r.answer) for r in if_then_rules(tree.root)]
+        [(r.conditions, words.answer(r.answer)) for r in if_then_rules(tree.root)]
         if isinstance(tree, Tree)
         else leaves
     )
     lines = []
     for position, (path, answer) in enumerate(rules):
         premise = " and ".join(words.condition(*each) for each in path)
-        then = f"{flat.target_name or 'answer'} = {words.answer('' if answer is None else answer)}"
+        then = f"{flat.target_name or 'answer'} = {answer}"
         line = f"if {premise} then {then}" if path else then
         lines.append(visible(line if position < len(leaves) else f"otherwise {line}"))
     return "\n".join(lines)

@@ -1,9 +1,11 @@
 """Answers, tests, paths and stop cases in words."""
 
+import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import assert_never
 
+from treelaws.audit.foreign import ForeignNode
 from treelaws.core.dataset import Answer
 from treelaws.core.routing import Condition, Multiway, Presence, Subset, Test, Threshold
 from treelaws.core.stops import (
@@ -19,11 +21,18 @@ from treelaws.core.stops import (
     TooFewRows,
     WorseOnValidation,
 )
-from treelaws.exact.notation import rounded, spell
+from treelaws.exact.notation import NUMBER, rounded, spell
+from treelaws.tables.advice import AT_COMMAND_LINE
 
 
 def answer(value: Answer) -> str:
     return value if isinstance(value, str) else rounded(value)
+
+
+def leaf_answer(node: ForeignNode) -> str:
+    if node.answer is None:
+        return "..." if node.omits == "subtree" else "null"
+    return answer(node.answer)
 
 
 def outcome(test: Test, k: int) -> str:
@@ -32,7 +41,7 @@ def outcome(test: Test, k: int) -> str:
         case Threshold(threshold=threshold, strict=strict):
             words = f"{(('<=', '>'), ('<', '>='))[strict][k]} {spell(threshold)}"
         case Subset(values=values):
-            words = f"{('in', 'not in')[k]} {{{', '.join(values)}}}"
+            words = f"{('in', 'not in')[k]} {{{', '.join(map(_member, values))}}}"
         case Multiway(values=values):
             words = f"= {values[k]}"
         case Presence():
@@ -40,6 +49,12 @@ def outcome(test: Test, k: int) -> str:
         case _:
             assert_never(test)
     return f"{words} or missing" if test.missing == k else words
+
+
+def _member(category: str) -> str:
+    """A category in a set, in quotes if it could be taken for more or fewer."""
+    plain = category == category.strip() and category and not set(category) & set(',{}"')
+    return category if plain else '"' + category.replace('"', '""') + '"'
 
 
 def condition(test: Test, k: int) -> str:
@@ -82,11 +97,23 @@ def flags(change: Mapping[str, object]) -> str:
     def flag(name: str, value: object) -> str:
         if name == "pruning":
             return "--prune none"
-        return (
-            f"--{name.replace('_', '-')} {spell(value) if isinstance(value, Fraction) else value}"
-        )
+        text = spell(value) if isinstance(value, Fraction) else value
+        return f"--{name.replace('_', '-')} {text}"
 
     return " ".join(flag(*pair) for pair in change.items())
+
+
+def in_readers_terms(options: str) -> str:
+    """Those options, with the fields of the rules that they stand for if this is Python."""
+    if AT_COMMAND_LINE.get():
+        return options
+    pairs = re.findall(r"--(\S+) (\S+)", options)
+    named = (
+        f"{flag.replace('-', '_')}={text if NUMBER.fullmatch(text) else repr(text)}"
+        for flag, text in pairs
+    )
+    fields = ", ".join(named).replace("prune='none'", "pruning=()")
+    return f"{options} (in Python, {fields})"
 
 
 def counted(count: Fraction | int, noun: str) -> str:

@@ -67,7 +67,8 @@ class Explanation:
         if node.splits:
             ratio = ["split information", "gain ratio"] if measure.by_ratio else []
             penalty = ["penalty"] if self.rules.numeric_penalty else []
-            head = ["test", f"{name} after", *penalty, "gain", *ratio, "", "branches"]
+            known = ["known share", f"{name} of known"] if _has_unknown(node) else []
+            head = ["test", *known, f"{name} after", *penalty, "gain", *ratio, "", "branches"]
             yield from aligned([head, *(self._row(split, node) for split in node.splits)], "  ")
         if node.barred:
             yield visible(f"  no admissible split: {', '.join(node.barred)}")
@@ -99,6 +100,9 @@ class Explanation:
             (p.weight / split.known.weight * measure.impurity(p) for p in parts), Fraction(0)
         )
         figures: list[Score] = [after, split.penalty] if self.rules.numeric_penalty else [after]
+        if _has_unknown(node):
+            share = split.known.weight / node.summary.weight
+            figures = [share, measure.impurity(split.known), *figures]
         figures.append(split.gain)
         if measure.by_ratio:
             figures += [split.split_information, split.score]
@@ -118,3 +122,8 @@ class Explanation:
             "best" if best else "",
             branches,
         ]
+
+
+def _has_unknown(node: Working) -> bool:
+    """Whether some gain is the known share times a decrease among the known rows."""
+    return any(split.unknown for split in node.splits)

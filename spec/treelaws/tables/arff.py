@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from treelaws.core.dataset import Attribute, Categorical, Numeric
 from treelaws.exact.errors import InputError, require
+from treelaws.tables.advice import option
 from treelaws.tables.sheet import Sheet, check_size, distinct_names, tidy
 
 START = re.compile(r"(?:\s|%[^\n]*+)*+@relation\b", re.IGNORECASE)
@@ -80,7 +81,7 @@ def _row(tokens: list[str], header: list[Attribute], number: int) -> list[str | 
     if len(cells) != len(header):
         raise InputError(
             f"line {number} has {len(cells)} values for {len(header)} attributes: "
-            f"mend it, or use --skip-line {number}"
+            f"mend it, or use {option('skip_lines', number)}"
         )
     for cell, attribute in zip(cells, header, strict=True):
         if isinstance(attribute, Categorical) and cell is not None and cell not in attribute.values:

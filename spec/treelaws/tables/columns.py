@@ -1,6 +1,6 @@
 """Giving a column its type. A word among numbers is never silently a category."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
@@ -13,14 +13,16 @@ import numpy as np
 from attrs import frozen
 
 from treelaws.core.dataset import Attribute, Categorical, Column, Numeric
-from treelaws.exact.errors import InputError
+from treelaws.exact.errors import InputError, require
 from treelaws.exact.notation import NUMBER, decimal_of
 from treelaws.exact.numbers import exact
 from treelaws.tables import numbers
+from treelaws.tables.advice import option
 from treelaws.tables.labels import spelling, text_of
 from treelaws.tables.sheet import Sheet, tidy, warn
 
 MISSING_MARKERS = ("", "?", "NA", "N/A", "NaN")
+MOST_FAULTS = 10
 
 
 @frozen
@@ -30,6 +32,19 @@ class ColumnReader:
     sheet: Sheet
     missing: Collection[str]
     decimal: str | None
+
+    def columns(self, wanted: Mapping[str, Attribute | None]) -> list[Column]:
+        """These columns. What is wrong with any of them is told all at once."""
+        read, faults = [], []
+        for name, kind in wanted.items():
+            try:
+                read.append(self.column(name, kind))
+            except InputError as error:
+                faults.append(str(error))
+        if len(faults) > MOST_FAULTS:
+            faults[MOST_FAULTS:] = [f"and {len(faults) - MOST_FAULTS} more columns cannot be read"]
+        require(not faults, "\n".join(faults))
+        return read
 
     def column(self, name: str, wanted: Attribute | None) -> Column:
         """The column as the wanted type, or else as the declared one, or else as its cells show."""
@@ -41,7 +56,7 @@ class ColumnReader:
             if not isinstance(wanted, Categorical):
                 raise InputError(
                     f"{name!r} has {self.sheet.unreadable[name]}, and a tree tests only numbers "
-                    f"and categories: use --ignore {name} or --categorical {name}"
+                    f"and categories: use {option('ignore', name)} or {option('categorical', name)}"
                 )
             cells = [None if cell is None else str(cell) for cell in cells]
         if isinstance(kind, Categorical):
@@ -73,7 +88,8 @@ class ColumnReader:
                 return exactly.get(cell, exactly[text])
             if (key := spelling(text)) in absent:
                 if text and name in self.sheet.texts:
-                    warn(f"{name!r} holds the text {text!r}, which is read as missing: see --na")
+                    advice = f"see {option('missing')}"
+                    warn(f"{name!r} holds the text {text!r}, which is read as missing: {advice}")
                 return None
             # Classes that were grown from numbers are listed by value, however they were spelt.
             spelt = (numbers.pointed(text, m, bool(self.decimal)) for m in self.decimal or ".,")
@@ -176,7 +192,7 @@ class ColumnReader:
         if doubtful and own and all(numbers.THOUSANDS.fullmatch(texts[cell]) for cell in own):
             raise InputError(
                 f"{self.sheet.where(cells.index(own[0]))} has {own[0]!r} in {name!r}, where the "
-                "mark may be decimal or may group thousands: name the decimal mark with --decimal"
+                f"mark may be decimal or may group thousands: name it with {option('decimal')}"
             )
         return mark
 
@@ -193,7 +209,10 @@ class ColumnReader:
         return not (self.decimal == "," or self._commas or any(map(NUMBER.fullmatch, self.missing)))
 
     def _stray(self, name: str, row: int, text: str) -> InputError:
-        found, missing = f"{self.sheet.where(row)} has {text[:40]!r} in", f"--na {text[:40]!r}"
+        found, missing = (
+            f"{self.sheet.where(row)} has {text[:40]!r} in",
+            option("missing", text[:40]),
+        )
         if numbers.INFINITY.fullmatch(text):
             return InputError(
                 f"{found} {name!r}: mend that infinity, or make it missing with {missing}"
@@ -201,12 +220,13 @@ class ColumnReader:
         if numbers.looks_numeric(text):
             return InputError(
                 f"{found} {name!r}, which is not a plain number: remove any unit, name the "
-                f"decimal mark with --decimal if digits are grouped, or use --categorical {name}"
+                f"decimal mark with {option('decimal')} if digits are grouped, "
+                f"or use {option('categorical', name)}"
             )
         return InputError(
             f"{found} the numeric column {name!r}. If that means missing, use {missing}; "
             f"if the row holds units, totals or a note, {self.sheet.skipping(row)}; "
-            f"if the column holds categories, use --categorical {name}"
+            f"if the column holds categories, use {option('categorical', name)}"
         )
 
 

@@ -10,6 +10,7 @@ from attrs import frozen
 
 from treelaws.exact.errors import InputError, require
 from treelaws.exact.notation import NUMBER
+from treelaws.tables.advice import option
 from treelaws.tables.numbers import THOUSANDS
 from treelaws.tables.sheet import Sheet, check_size, distinct_names, tidy, warn
 
@@ -17,6 +18,7 @@ END = "\0"
 """No text holds this. As a last line it shows a quote left open, by being swallowed."""
 
 BATCH = 256
+RULE = re.compile(r"(?=.*(--|==|:-|-:)|\s*\|\s*-)(?=.*[|+]|.*\S +\S)[\s|+:=-]+")
 TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|summe|gesamt|totale|合计|总计|合計):?", re.I)
 
 
@@ -25,8 +27,9 @@ def read_delimited(
 ) -> Sheet:
     """The sheet. In the columns to ``keep``, a word such as Total is a category."""
     lines = ["\n" if k in skip else line + "\n" for k, line in enumerate(text.split("\n"), 1)]
+    lines = _without_rules(lines)
     separator = {"tab": "\t", "\\t": "\t"}.get(separator or "", separator) or _separator(lines)
-    require(len(separator) == 1 and separator not in '"\n\r', "--separator is a character, or tab")
+    require(len(separator) == 1 and separator not in '"\n\r', "a separator is a character, or tab")
     check_size(text.count(separator))
     rows = _rows(lines, separator)
     top, names = next(rows, (0, []))
@@ -47,10 +50,10 @@ def read_delimited(
     if labelled and not names[0] and all(name for name, _ in kept[1:]):
         warn("the first column has no name, so it is left out as row labels")
         del kept[0]
-    title = f"if that line is a title, use --skip-line {top}"
+    title = f"if that line is a title, use {option('skip_lines', top)}"
     for position, (name, _) in enumerate(kept, 1):
         require(name, f"line {top} gives column {position} no name: name it or, {title}")
-    advice = f"; if that line is data, use --no-header; {title}"
+    advice = f"; if that line is data, use {option('header', False)}; {title}"
     names = distinct_names((name for name, _ in kept), f"line {top}", advice)
     named = dict(zip(names, (cells for _, cells in kept), strict=True))
     sheet = Sheet(named, numbers, separator=separator)
@@ -59,10 +62,19 @@ def read_delimited(
     ]
     if separator == ";" and dotted and all(map(THOUSANDS.fullmatch, dotted)):
         warn(
-            f"the point in {dotted[0]} may group thousands: it is decimal unless --decimal says not"
+            f"the point in {dotted[0]} may group thousands: it is decimal "
+            f"unless {option('decimal')} says not"
         )
     _refuse_strays(sheet, {tidy(name).casefold() for name in keep})
     return sheet
+
+
+def _without_rules(lines: list[str]) -> list[str]:
+    """The lines, with the rules that Markdown and its kin draw around a header left blank."""
+    filled = list(islice((k for k, line in enumerate(lines) if line.strip()), 3))
+    if not any(RULE.fullmatch(lines[k]) for k in filled):
+        return lines
+    return ["\n" if RULE.fullmatch(line) else line for line in lines]
 
 
 def _separator(lines: Sequence[str]) -> str:
@@ -70,8 +82,12 @@ def _separator(lines: Sequence[str]) -> str:
 
     filled = (line[:2000] for line in lines if line.strip(",;\t| \n"))
     sample = "".join(islice(filled, 100))[:10_000]
-    dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"]) if sample else None
-    require(dialect is not None or not sample, "the separator is unclear: name it with --separator")
+    # Spaces also stand beside other separators and inside cells, so they compete with none.
+    marks = [mark for mark in ",;\t|" if mark in sample] or [" "]
+    sample = re.sub(r"(?m)^ +| +$| (?= )", "", sample) if marks == [" "] else sample
+    dialect = Detector().detect(sample, delimiters=marks) if sample else None
+    unclear = f"the separator is unclear: name it with {option('separator')}"
+    require(dialect is not None or not sample, unclear)
     return (dialect and dialect.delimiter) or ","
 
 
@@ -147,7 +163,7 @@ def _refuse_ragged(
         raise InputError(
             f"line {numbers[row]} has {lengths[row]} cells, and the header on line {top} has "
             f"{width}: mend the row or, to pass over a title or a note, use "
-            + " ".join(f"--skip-line {culprit}" for culprit in culprits)
+            + option("skip_lines", *culprits)
         )
 
 
@@ -157,10 +173,13 @@ def _refuse_strays(sheet: Sheet, keep: Collection[str]) -> None:
     first, cells = next(iter(columns.items()))
     for row in (k for k, cell in enumerate(cells) if cell == first):
         if all(tidy(own[row]) == name for name, own in columns.items()):
-            raise InputError(f"{sheet.where(row)} repeats the header: {sheet.skipping(row)}")
+            raise InputError(
+                f"{sheet.where(row)} repeats the header: if the first line is data, use "
+                f"{option('header', False)}; if it names the columns, {sheet.skipping(row)}"
+            )
     for name, own in columns.items():
         if TOTAL.fullmatch(own[-1]) and own.count(own[-1]) == 1 and name.casefold() not in keep:
             raise InputError(
                 f"{sheet.where(-1)} looks like a row of totals ({own[-1]!r}): {sheet.skipping(-1)} "
-                f"or, if it is data, --categorical {name}"
+                f"or, if it is data, {option('categorical', name)}"
             )

@@ -1,9 +1,10 @@
 """Tables that are already in memory: data frames, arrays, records and columns."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from toolz import unique
 
 from treelaws.core.dataset import Attribute, Categorical, Dataset
 from treelaws.exact.errors import InputError, require
@@ -17,7 +18,7 @@ def sheet_of(table: Any) -> Sheet:
         own = [*table.columns, table.target]
         return Sheet({c.name: c.cells for c in own}, declared={c.name: c.attribute for c in own})
     if isinstance(table, Mapping):
-        return Sheet(dict(zip(distinct_names(table), map(vector, table.values()), strict=True)))
+        return _side_by_side(list(map(_column, distinct_names(table), table.values())))
     if hasattr(table, "columns"):
         return _frame(table)
     if hasattr(table, "toarray"):
@@ -38,6 +39,27 @@ def sheet_of(table: Any) -> Sheet:
     return sheet_of({f"x{k}": table[:, k] for k in range(table.shape[1])})
 
 
+def _column(name: str, values: Any) -> Sheet:
+    """The sheet of one column, with whatever type its own library gives it."""
+    if hasattr(values, "to_frame") and not hasattr(type(values), "columns"):
+        return _frame(values.to_frame(name=name))
+    declared: dict[str, Attribute] = {}
+    if hasattr(values, "categories"):
+        declared[name] = Categorical(name, unique(tidy(_shown(v)) for v in values.categories))
+    elif hasattr(getattr(values, "type", None), "index_type"):  # One of Arrow's dictionaries.
+        declared[name] = Categorical(name, ())
+    return Sheet({name: vector(values)}, declared=declared)
+
+
+def _side_by_side(sheets: Sequence[Sheet]) -> Sheet:
+    return Sheet(
+        {name: cells for sheet in sheets for name, cells in sheet.columns.items()},
+        declared={name: kind for sheet in sheets for name, kind in sheet.declared.items()},
+        unreadable={name: why for sheet in sheets for name, why in sheet.unreadable.items()},
+        texts=[name for sheet in sheets for name in sheet.texts],
+    )
+
+
 def vector(values: Any) -> Any:
     """One column: an array of numbers, or a list of Python values."""
     if isinstance(values, np.ma.MaskedArray):
@@ -56,16 +78,21 @@ def vector(values: Any) -> Any:
     require(
         isinstance(values, Iterable) and not isinstance(values, str), "a column is a list of values"
     )
-    cells = list(values)
-    if any(issubclass(kind, np.generic) for kind in set(map(type, cells))):
+    cells = values.to_pylist() if hasattr(values, "to_pylist") else list(values)
+    kinds = set(map(type, cells))
+    if absent := {kind for kind in kinds if kind.__name__ in ("NAType", "NaTType")}:
+        cells = [None if type(cell) in absent else cell for cell in cells]
+    if any(issubclass(kind, np.generic) for kind in kinds):
         return [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
-    return cells
+    return list(cells)
 
 
 def _frame(native: Any) -> Sheet:
     import narwhals.stable.v2 as nw
 
-    names = distinct_names(native.columns)
+    names = distinct_names(
+        native.column_names if hasattr(type(native), "column_names") else native.columns
+    )
     try:
         frame = nw.from_native(native, eager_only=True)
     except TypeError:
@@ -81,8 +108,8 @@ def _frame(native: Any) -> Sheet:
         # A nullable column's own list keeps whole numbers whole.
         pairs = zip(series.to_list(), series.is_null().to_list(), strict=True)
         columns[name] = vector([None if absent else cell for cell, absent in pairs])
-        # Polars keeps the categories of a Categorical in the order of the rows.
-        if kind == nw.Enum or (kind == nw.Categorical and not frame.implementation.is_polars()):
+        # Polars and Arrow keep categories in the order of the rows, which declares nothing.
+        if kind == nw.Enum or (kind == nw.Categorical and frame.implementation.is_pandas_like()):
             values = getattr(kind, "categories", None) or series.cat.get_categories().to_list()
             declared[name] = Categorical(name, dict.fromkeys(tidy(_shown(v)) for v in values))
             columns[name] = [None if cell is None else _shown(cell) for cell in columns[name]]

@@ -6,6 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from treelaws.core.dataset import Categorical, Column, Numeric
+from treelaws.exact.errors import InputError
+from treelaws.tables.advice import option
+from treelaws.tables.numbers import looks_numeric
+from treelaws.tables.sheet import warn
 
 # Signs and points beside a digit tell numbers, ranges and grades apart, and so are kept.
 PUNCTUATION = re.compile(r"""[\s_'’"!?]|(?<!\d)[.,;:]|[.,;:](?!\d)|(?<=[^\W\d])-(?=[^\W\d])""")
@@ -33,7 +37,10 @@ def likely_mistakes(attributes: Sequence[Column], target: Column) -> Iterator[st
         if ordered and MEASURED.fullmatch(shapes.pop()) and column is not target:
             yield f"{column.name!r} holds dates or units, and is read as categories in no order"
     for name in (column.name for column in attributes if _identifies(column)):
-        yield f"{name!r} looks like an identifier, new in every row: --ignore {name} leaves it out"
+        yield (
+            f"{name!r} looks like an identifier, new in every row: "
+            f"{option('ignore', name)} leaves it out"
+        )
     numeric = [c for c in (*attributes, target) if isinstance(c.attribute, Numeric) and c.complete]
     if len(numeric) > 1 and len(target.cells) > 4 and all(map(_ends_with_total, numeric)):
         yield "each number in the last row is the sum of those above it, so it may be a total"
@@ -52,3 +59,30 @@ def _ends_with_total(column: Column) -> bool:
     cells: Sequence[Any] = column.cells
     *above, last = cells
     return bool(last) and last not in above and abs(sum(above) - last) * 10**9 <= abs(last)
+
+
+def refuse_data_as_header(attributes: Sequence[Column], target: Column) -> None:
+    """A first line that looks like the rows below it would be lost, if it is one of them."""
+    columns = [*attributes, target]
+    numeric = [c.name for c in columns if isinstance(c.attribute, Numeric)]
+    repeated = [
+        c.name
+        for c in columns
+        if isinstance(c.attribute, Categorical) and c.name in c.attribute.values
+    ]
+    counting = numeric == [str(k) for k in range(len(numeric))]  # As pandas numbers its columns.
+    numbers = not counting and all(map(looks_numeric, numeric))
+    advice = (
+        f"if it is data, use {option('header', False)}, and if not, {option('target', target.name)}"
+    )
+    if target.name in repeated:
+        raise InputError(
+            f"the first line ends with {target.name!r}, which is also a class below it: {advice}"
+        )
+    alike = len(repeated) + len(numeric) if numbers or not numeric else 0
+    if 2 * alike > len(columns):
+        raise InputError(
+            f"the first line looks like the rows below it, and not like names: {advice}"
+        )
+    if numbers:
+        warn(f"the first line gives numbers as the names of numeric columns: {advice}")

@@ -1,9 +1,12 @@
 """Matching a tree's tests and answers to a table's columns and labels."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import chain
 
 from attrs import evolve
+from toolz import groupby
 
 from treelaws.audit.foreign import Claim, ForeignNode, ForeignTree
 from treelaws.core.dataset import Answer, Attribute, Categorical
@@ -11,20 +14,26 @@ from treelaws.core.routing import Multiway, Subset, Test, Threshold
 from treelaws.exact.errors import InputError, require
 from treelaws.exact.notation import NUMBER, number_of
 from treelaws.tables.labels import label, spelling
+from treelaws.tables.sheet import find
 
-COMPARISON = re.compile(rf" *(<=|>=|<|>|≤|≥) *({NUMBER.pattern}) *")
+COMPARISON = re.compile(rf" *(<=|>=|<|>) *({NUMBER.pattern}) *")
 
 
 def compares(test: Test) -> bool:
-    """Whether the test's branches are named as comparisons, such as ``<= 2.5`` and ``> 2.5``."""
-    return isinstance(test, Multiway) and all(map(COMPARISON.fullmatch, test.values))
+    """Whether the test's branches are named as comparisons, such as ``<= 2.5`` and ``x > 2.5``."""
+    return isinstance(test, Multiway) and all(_comparison(test, value) for value in test.values)
+
+
+def _comparison(test: Test, value: str) -> re.Match[str] | None:
+    text = value.removeprefix(test.attribute).replace("≤", "<=").replace("≥", ">=")
+    return COMPARISON.fullmatch(text)
 
 
 def _as_threshold(node: ForeignNode) -> ForeignNode:
     assert isinstance(node.test, Multiway)
-    found = (
-        COMPARISON.findall(v.replace("≤", "<=").replace("≥", ">="))[0] for v in node.test.values
-    )
+    found = [
+        match.groups() for value in node.test.values if (match := _comparison(node.test, value))
+    ]
     sides = sorted(zip(found, node.children, strict=True))
     signs, cuts = [sign for (sign, _), _ in sides], {number_of(n) for (_, n), _ in sides}
     if signs not in (["<=", ">"], ["<", ">="]) or len(cuts) > 1:
@@ -36,57 +45,70 @@ def _as_threshold(node: ForeignNode) -> ForeignNode:
     return evolve(node, test=test, children=(child for _, child in sides))
 
 
+def speller(attribute: Categorical) -> Callable[[Answer], str]:
+    """A function from a label in any spelling or letter case to the attribute's own."""
+    values = attribute.values
+    own = {spelling(value): value for value in values} | {value: value for value in values}
+    by_case = groupby(str.casefold, values)
+
+    @cache
+    def spelt(value: Answer) -> str:
+        text = label(value)
+        forms = (
+            text,
+            spelling(text),
+            text.removeprefix(attribute.name).strip().lstrip("=").strip(),
+        )
+        alike = (
+            by_case[key][0] for key in map(str.casefold, forms) if len(by_case.get(key, ())) == 1
+        )
+        return next(chain((own[form] for form in forms if form in own), alike), text)
+
+    return spelt
+
+
 def matched_to(
     tree: ForeignTree, attributes: Sequence[Attribute], target: Attribute | None = None
 ) -> ForeignTree:
-    """The tree with its categories and answers spelt as these attributes spell them."""
+    """The tree with its names, categories and answers spelt as these attributes spell them."""
     kinds = {attribute.name: attribute for attribute in attributes}
-    labels: Mapping[str, Mapping[str, str]] = {
-        a.name: {spelling(v): v for v in a.values} | {v: v for v in a.values}
-        for a in (*attributes, target)
-        if isinstance(a, Categorical)
-    }
+    spellers = {a.name: speller(a) for a in attributes if isinstance(a, Categorical)}
+    as_class = speller(target) if isinstance(target, Categorical) else None
 
-    def spelt(value: Answer, name: str) -> str:
-        text = label(value)
-        return labels[name].get(text) or labels[name].get(spelling(text), text)
-
-    def answer(value: Answer | None) -> Answer | None:
-        if value is None or target is None:
-            return value
-        return spelt(value, target.name) if target.name in labels else number_of(value)
-
-    def test(own: Test) -> Test:
-        name = own.attribute
-        require(name in kinds, f"the tree tests {name!r}, which is no attribute of the data")
-        if isinstance(own, Threshold):
-            require(
-                name not in labels, f"the tree cuts {name!r} at a number, but it has categories"
+    def with_test(node: ForeignNode, test: Test) -> ForeignNode:
+        name = test.attribute if test.attribute in kinds else find(test.attribute, kinds)
+        if name is None:
+            raise InputError(
+                f"the tree tests {test.attribute!r}, which is no attribute of the data"
             )
-        elif isinstance(own, Subset | Multiway):
-            require(name in labels, f"the tree tests {name!r} by category, but it holds numbers")
-            return evolve(own, values=tuple(spelt(value, name) for value in own.values))
-        return own
+        spelt = spellers.get(name)
+        if not spelt and compares(test):
+            node = _as_threshold(node)
+            test = node.test or test
+        if isinstance(test, Threshold):
+            require(not spelt, f"the tree cuts {name!r} at a number, but it has categories")
+        elif isinstance(test, Subset | Multiway):
+            if not spelt:
+                raise InputError(f"the tree tests {name!r} by category, but it holds numbers")
+            test = evolve(test, values=tuple(map(spelt, test.values)))
+            node = evolve(node, rest=node.rest and tuple(map(spelt, node.rest)))
+        if name != test.attribute:
+            test = evolve(test, attribute=name)
+        return node if test is node.test else evolve(node, test=test)
 
-    def claim(own: Claim) -> Claim:
-        if own.label is None or not isinstance(target, Categorical):
-            return own
-        return Claim(own.quantity, own.value, spelt(own.label, target.name), own.blur)
+    def matched(node: ForeignNode) -> ForeignNode:
+        node = with_test(node, node.test) if node.test else node
+        if target is None:
+            return node
+        answer = node.answer
+        if answer is not None:
+            answer = as_class(answer) if as_class else number_of(answer)
+        claims = [
+            Claim(c.quantity, c.value, as_class(c.label), c.blur)
+            if as_class and c.label is not None
+            else c
+            for c in node.claims
+        ]
+        return evolve(node, answer=answer, claims=claims)
 
-    numeric = kinds.keys() - labels.keys()
-    cut = (
-        _as_threshold(n) if n.test and n.test.attribute in numeric and compares(n.test) else n
-        for n in tree.nodes
-    )
-    nodes = (
-        ForeignNode(
-            n.test and test(n.test),
-            n.children,
-            answer(n.answer),
-            n.stop,
-            map(claim, n.claims),
-            n.summary,
-        )
-        for n in cut
-    )
-    return evolve(tree, nodes=nodes)
+    return evolve(tree, nodes=map(matched, tree.nodes))

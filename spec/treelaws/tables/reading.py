@@ -5,32 +5,46 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, cast
 
 from attrs import evolve, field, frozen
+from toolz import concat
 
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core.dataset import Attribute, Categorical, Column, Dataset, Numeric
 from treelaws.core.routing import Presence, Threshold
 from treelaws.exact.errors import InputError, require
 from treelaws.exact.numbers import Number
+from treelaws.tables.advice import option
 from treelaws.tables.arff import START, read_arff
 from treelaws.tables.columns import MISSING_MARKERS, ColumnReader
 from treelaws.tables.delimited import read_delimited
 from treelaws.tables.frames import sheet_of
-from treelaws.tables.likely_mistakes import likely_mistakes
+from treelaws.tables.likely_mistakes import likely_mistakes, refuse_data_as_header
 from treelaws.tables.matching import compares
 from treelaws.tables.sheet import Sheet, find, named, warn
-from treelaws.tables.sources import read_text
+from treelaws.tables.sources import table_text
 
 
-def _names(names: str | Iterable[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(map(str, names))
+def _names(names: str | int | Iterable[str | int]) -> tuple[str, ...]:
+    return tuple(
+        map(str, names if isinstance(names, Iterable) and not isinstance(names, str) else [names])
+    )
+
+
+def _given(name: str | int | None) -> str | int | None:
+    return None if name == "" else name
+
+
+def _each_named(listed: Iterable[str], names: Collection[str]) -> list[str]:
+    """The columns of these names. A name that is no column's may list several, with commas."""
+    parts = ([name] if find(name, names) else name.split(",") for name in listed)
+    return [named(name, names) for name in concat(parts)]
 
 
 @frozen(kw_only=True)
 class Reading:
     """How to read a table. :func:`treelaws.read_table` describes each field."""
 
-    target: str | None = None
-    weight: str | None = None
+    target: str | int | None = field(default=None, converter=_given)
+    weight: str | int | None = field(default=None, converter=_given)
     categorical: tuple[str, ...] = field(default=(), converter=_names)
     ignore: tuple[str, ...] = field(default=(), converter=_names)
     missing: tuple[str, ...] = field(default=MISSING_MARKERS, converter=_names)
@@ -47,10 +61,31 @@ class Reading:
             return source
         if not (isinstance(source, str | os.PathLike) or hasattr(source, "readline")):
             return sheet_of(source)
-        text, skip = read_text(source, self.encoding), set(self.skip_lines)
+        text, skip = table_text(source, self.encoding), set(self.skip_lines)
         if START.match(text):
             return read_arff(text, skip)
         return read_delimited(text, self.separator, skip, self.header, self.categorical)
+
+    def as_for(self, tree: ForeignTree | None) -> "Reading":
+        """This reading, with the tree's markers of a missing value if it has none of its own."""
+        recorded = tree.na if tree and self.missing == MISSING_MARKERS else None
+        return self if recorded is None else evolve(self, missing=recorded)
+
+    def features(self, sheet: Sheet) -> list[str]:
+        """The columns that have been given no other part, in order."""
+        parts = [
+            named(name, sheet.columns) for name in (self.target, self.weight) if name is not None
+        ]
+        taken = {*parts, *_each_named(self.ignore, sheet.columns)}
+        return [name for name in sheet.columns if name not in taken]
+
+    def target_in(self, sheet: Sheet) -> str:
+        """The target, where no tree names it."""
+        if self.target is not None:
+            return named(self.target, sheet.columns)
+        features = self.features(sheet)
+        require(features, "no column is left to be the target")
+        return features[-1]
 
     def reader(self, sheet: Sheet) -> ColumnReader:
         return ColumnReader(sheet, self.missing, self.decimal)
@@ -58,35 +93,43 @@ class Reading:
     def dataset(self, source: Any, like: ForeignTree | None = None) -> Dataset:
         """The data set. Given a tree, columns take its names, types and roles."""
         sheet = self.sheet(source)
-        names, reader = sheet.columns, self.reader(sheet)
+        names, reader = sheet.columns, self.as_for(like).reader(sheet)
         alone = sheet.separator and len(names) == 1
-        require(not alone, "the table has only one column: name its separator with --separator")
-        ignored = {named(name, names) for name in self.ignore}
-        weight = self.weight or (like and like.weight and not sheet.weights and like.weight)
-        weight = named(weight, names) if weight else None
+        require(
+            not alone,
+            f"the table has only one column: name its separator with {option('separator')}",
+        )
+        ignored = set(_each_named(self.ignore, names))
+        weight = (
+            self.weight if self.weight is not None or sheet.weights or not like else like.weight
+        )
+        weight = None if weight is None else named(weight, names)
         usable = [name for name in names if name not in ignored and name != weight]
-        require(usable, "no column is left to be the target")
-        target = named(self.target or (like and like.target_name) or usable[-1], names)
+        told, recorded = self.target is not None, like and like.target_name
+        target = (
+            named(recorded, names)
+            if recorded and not told
+            else evolve(self, weight=weight).target_in(sheet)
+        )
         require(target in usable, f"the target {target!r} cannot also be ignored, or be the weight")
         wanted: dict[str, Attribute | None] = {name: None for name in usable if name != target}
-        kinds = {
-            named(name, names): Categorical(named(name, names), ()) for name in self.categorical
-        }
+        kinds = {name: Categorical(name, ()) for name in _each_named(self.categorical, names)}
         if like:
             wanted = as_in_tree(like, wanted, names)
             require(
-                target not in wanted, f"the tree tests {target!r}: name the target with --target"
+                target not in wanted,
+                f"the tree tests {target!r}: name the target with {option('target')}",
             )
-        columns = [reader.column(name, kind or kinds.get(name)) for name, kind in wanted.items()]
         stated = like.target if like and isinstance(like.target, Numeric | Categorical) else None
-        labels = reader.column(target, stated or kinds.get(target))
-        if sheet.lines and isinstance(labels.attribute, Categorical) and not sheet.declared:
-            in_rows = self.header and target in labels.attribute.values
-            require(
-                not in_rows or self.target,
-                f"the first line ends with {target!r}, which is also a class below it: "
-                f"if it is data, use --no-header, and if not, --target {target}",
-            )
+        *columns, labels = reader.columns(
+            {name: kind or kinds.get(name) for name, kind in {**wanted, target: stated}.items()}
+        )
+        if (
+            self.header
+            and sheet.lines
+            and not (sheet.declared or told or (like and like.attributes))
+        ):
+            refuse_data_as_header(columns, labels)
         for mistake in likely_mistakes(columns, labels):
             warn(mistake)
         return Dataset(columns, labels, self.weights(sheet, weight, labels))
@@ -106,8 +149,8 @@ class Reading:
             if not self.drop_unlabelled:
                 raise InputError(
                     f"{sheet.where(row)} has no value for the target {target.name!r}: "
-                    f"{sheet.skipping(row)}, or --drop-unlabelled for all such rows. "
-                    "If its text is a class, change --na"
+                    f"{sheet.skipping(row)}, or {option('drop_unlabelled', True)} for all such "
+                    f"rows. If its text is a class, change {option('missing')}"
                 )
         kept = (w * (y is not None) for w, y in zip(cells, target.cells, strict=True))
         return Column(Numeric(name or ""), kept)
@@ -144,7 +187,7 @@ def query_columns(
     sheet: Sheet, reading: Reading, tree: ForeignTree
 ) -> tuple[list[Column], Column | None]:
     """The columns that the tree tests, and its target if the sheet has one."""
-    reader, names = reading.reader(sheet), sheet.columns
+    reader, names = reading.as_for(tree).reader(sheet), sheet.columns
     columns = [
         evolve(
             column := reader.column(named(name, names), kind),
@@ -162,6 +205,10 @@ def query_columns(
                 warn(
                     f"{column.name!r} has categories that the tree has not seen, such as {value!r}"
                 )
-    target = named(reading.target, names) if reading.target else find(tree.target_name or "", names)
+    target = (
+        named(reading.target, names)
+        if reading.target is not None
+        else find(tree.target_name or "", names)
+    )
     stated = None if isinstance(tree.target, str) else tree.target
     return columns, reader.column(target, stated) if target else None

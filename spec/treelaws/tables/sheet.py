@@ -4,12 +4,14 @@ import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from numbers import Integral
 from typing import Any
 
 from attrs import field, frozen
 
 from treelaws.core.dataset import Attribute
 from treelaws.exact.errors import InputError, require
+from treelaws.tables.advice import option
 
 MAX_CELLS = 50_000_000
 
@@ -50,7 +52,9 @@ class Sheet:
 
     def skipping(self, row: int) -> str:
         """How to leave a row out."""
-        return "remove the row" if self.lines is None else f"use --skip-line {self.lines[row]}"
+        if self.lines is None:
+            return "remove the row"
+        return f"use {option('skip_lines', self.lines[row])}"
 
 
 def check_size(cells: int) -> None:
@@ -76,8 +80,11 @@ def find(name: str, names: Collection[str]) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
-def named(name: str, names: Collection[str]) -> str:
-    if (found := find(name, names)) is None:
+def named(name: str | int, names: Collection[str]) -> str:
+    """The column of this name. A whole number that names none is a position."""
+    if (found := find(str(name), names)) is None:
+        if isinstance(name, Integral) and -len(names) <= int(name) < len(names):
+            return list(names)[name]
         listed = ", ".join([*map(repr, list(names)[:30]), *["..."] * (len(names) > 30)])
         raise InputError(f"there is no column {name!r}. The columns are {listed}")
     return found

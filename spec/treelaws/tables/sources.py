@@ -1,30 +1,27 @@
 """Reading a text whole, and replacing a file whole."""
 
+import json
 import os
 import shutil
 import sys
 from contextlib import ExitStack
 from importlib.resources import files
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, TypeAlias, cast
 from uuid import uuid4
 
 from treelaws.exact.errors import InputError, require
+from treelaws.tables.advice import option
 
 Source: TypeAlias = str | os.PathLike[str] | IO[Any]
 """A path, an open file, ``-`` for standard input, or ``example:NAME``."""
 
 MAX_TABLE_BYTES, MAX_TREE_BYTES = 10**9, 250 * 10**6
-ADVICE = (
-    "name the file's encoding with --encoding, such as cp1252, gb18030 or utf-16. "
-    "A workbook or a compressed file must first be saved as plain text"
-)
+CHUNK = 2**20
 
 
-def read_text(
-    source: Source, encoding: str = "utf-8", limit: int = MAX_TABLE_BYTES, advice: str = ADVICE
-) -> str:
-    """The text, without a byte-order mark and with plain line ends."""
+def read_bytes(source: Source, limit: int) -> bytes | str:
+    """All that the source holds. It is read in pieces, so only what is there is asked of memory."""
     too_large = f"{source} is larger than the limit of {limit // 10**6} MB"
     with ExitStack() as stack:
         try:
@@ -32,19 +29,47 @@ def read_text(
                 path = _path(os.fspath(source))
                 require(path.stat().st_size <= limit, too_large)
                 source = stack.enter_context(path.open("rb"))
-            raw = (sys.stdin.buffer if source == "-" else source).read(limit + 1)  # type: ignore[union-attr]
+            file: Any = sys.stdin.buffer if source == "-" else source
+            pieces = [file.read(CHUNK)]
+            while pieces[-1]:
+                limit -= len(pieces[-1])
+                require(limit >= 0, too_large)
+                pieces.append(file.read(CHUNK))
         except OSError as error:
             raise InputError(f"cannot read {source}: {error.strerror}") from None
-    require(len(raw) <= limit, too_large)
+    whole: bytes | str = pieces[-1].join(pieces)
+    return whole
+
+
+def decoded(raw: bytes | str, encoding: str) -> str:
+    """The text, without a byte-order mark and with plain line ends."""
+    advice = (
+        f"name the file's encoding with {option('encoding')}, such as cp1252, gb18030 or utf-16. "
+        "A workbook or a compressed file must first be saved as plain text"
+    )
     try:
-        text: str = raw if isinstance(raw, str) else raw.decode(encoding)
+        text = raw if isinstance(raw, str) else raw.decode(encoding)
     except LookupError:
         raise InputError(f"{encoding!r} is no encoding: {advice}") from None
     except UnicodeError as error:
-        line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        line = cast(bytes, raw).count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(f"line {line} has bytes that are not {encoding}: {advice}") from None
     require("\0" not in text, f"the file holds zero bytes, so it is not {encoding} text: {advice}")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def table_text(source: Source, encoding: str) -> str:
+    """A table's text. The examples are ours, whatever the encoding of the user's files."""
+    ours = isinstance(source, str) and source.startswith("example:")
+    return decoded(read_bytes(source, MAX_TABLE_BYTES), "utf-8" if ours else encoding)
+
+
+def tree_text_of(source: Source, encoding: str = "utf-8") -> str:
+    """The text of a tree or of rules. JSON tells its own encoding; a print has the given one."""
+    raw = read_bytes(source, MAX_TREE_BYTES)
+    if isinstance(raw, bytes) and b"{" in raw[:16]:
+        encoding = json.detect_encoding(raw)
+    return decoded(raw, encoding)
 
 
 def _path(name: str) -> Path:

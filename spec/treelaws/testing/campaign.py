@@ -34,6 +34,9 @@ Learner = Callable[[dict[str, Any]], Any] | Sequence[str]
 SMALL, SHRINKS, TRIES = 6, 4, 500
 """A rule's failures are shrunk until one is small: so many at most, with so many tries each."""
 
+IMPRECISE, BLURRED = "floats could not tell", "conforms only by its stated blur"
+"""Outcomes that are counted apart, and do not change the verdict."""
+
 CRASH_SECONDS = 8
 """Restarting a learner can be slow, so the time spent on its crashes is limited."""
 
@@ -82,8 +85,12 @@ class Campaign:
         """``conforms``, ``violates``, or ``undecided`` if no case was judged or one is open."""
         if self.counterexamples:
             return "violates"
-        decided = self.outcomes.get("conforms") and not self.outcomes.get("undecided")
-        return "conforms" if decided else "undecided"
+        passed = any(self.outcomes.get(outcome) for outcome in ("conforms", IMPRECISE, BLURRED))
+        return "conforms" if passed and not self.outcomes.get("undecided") else "undecided"
+
+    def __bool__(self) -> bool:
+        """A campaign is true only if the learner conforms."""
+        return self.verdict == "conforms"
 
     def __str__(self) -> str:
         tally = ", ".join(f"{name}: {times}" for name, times in sorted(self.outcomes.items()))
@@ -151,7 +158,11 @@ def conform(
 
     def breaks(case: Case) -> list[str]:
         report, grades = judged(case), ("violation", "rounding" if strict else "")
-        return sorted({f.rule for f in report.findings if f.grade in grades}) if report else []
+        return (
+            sorted({f.rule for f in report.findings if f.grade in grades})
+            if report is not None
+            else []
+        )
 
     def shrunken(case: Case, rule: str) -> Case:
         tries = count()
@@ -170,8 +181,8 @@ def conform(
         )
         for case in made:
             report = judged(case)
-            outcomes[report.verdict if report else "skipped"] += 1
-            for rule in breaks(case) if report and report.verdict == "violates" else ():
+            outcomes[_outcome(report)] += 1
+            for rule in breaks(case) if report is not None and report.verdict == "violates" else ():
                 known = smallest.get(rule)
                 if known is None or (
                     len(known.y) > SMALL and (shrunk[rule] < SHRINKS or size(case) < size(known))
@@ -202,7 +213,7 @@ def conform(
                 ]
             )
         report = judged(case, diagnose=True)
-        assert report
+        assert report is not None
         found.append(
             Counterexample(
                 rule,
@@ -219,6 +230,19 @@ def assert_conforms(learner: Learner, rules: Rules | str = CART, **options: Any)
     __tracebackhide__ = True
     if (campaign := conform(learner, rules, **options)).verdict != "conforms":
         raise AssertionError(str(campaign))
+
+
+def _outcome(report: Report | None) -> str:
+    if report is None:
+        return "skipped"
+    unchecked = {finding.rule for finding in report.findings if finding.grade == "unchecked"}
+    if report.verdict == "undecided" and unchecked == {"tree.precision"}:
+        return IMPRECISE
+    stated_blur = report.tree and (
+        report.tree.blur or any(c.blur for n in report.tree.nodes for c in n.claims)
+    )
+    leant_on = any(f.grade == "rounding" and not f.slight for f in report.findings)
+    return BLURRED if report and stated_blur and leant_on else report.verdict
 
 
 def _answer(ask: Callable[[dict[str, Any]], Any], request: dict[str, Any]) -> Any:

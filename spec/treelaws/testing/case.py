@@ -7,8 +7,9 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
-from treelaws.api.checking import check
+from treelaws.api.checking import Grading, judged
 from treelaws.api.pruning import fitted
+from treelaws.api.tables import as_dataset
 from treelaws.api.trees import Tree, flat
 from treelaws.audit.foreign import ForeignTree
 from treelaws.audit.rounding import UNITS
@@ -19,7 +20,7 @@ from treelaws.core.rules import Rules
 from treelaws.core.summary import Tally
 from treelaws.exact.errors import InputError, require
 from treelaws.exact.notation import number_of
-from treelaws.exact.numbers import exact
+from treelaws.exact.numbers import ZERO, exact
 from treelaws.files.json_values import dumps, expect, loads
 from treelaws.files.rules_file import rules_from_json, rules_to_json
 from treelaws.files.tree_file import (
@@ -111,15 +112,16 @@ class Case:
         self, answer: Any, precision: str | None = None, strict: bool = False, diagnose: bool = True
     ) -> Report:
         """The report on a tree, or on a whole answer of the protocol."""
+        grading = Grading(strict, precision, diagnose)
         whole = isinstance(answer, Mapping) and {"id", "tree"} <= set(answer)
         try:
             # What the learner says of its own rules or columns does not excuse it.
             tree = answer["tree"] if whole else answer
             tree = flat(tree) if isinstance(tree, Tree | ForeignTree) else tree_from_json(tree)
-            tree = evolve(tree, rules=None, attributes=(), target=None, weight=None)
-            report = check(
-                tree, self.data, self.rules, precision=precision, strict=strict, diagnose=diagnose
-            )
+            nodes = (node if node.test else evolve(node, blur=ZERO) for node in tree.nodes)
+            tree = evolve(tree, nodes=nodes, rules=None, attributes=(), target=None, weight=None)
+            data = as_dataset(self.data, tree)
+            report = judged(tree, data, self.rules, None, grading)
             if not self.queries or report.verdict != "conforms":
                 return report
             given = expect(answer.get("predictions") if whole else None, list, "predictions")

@@ -23,6 +23,9 @@ from treelaws.fast.screen.targets import Array, Sums, Weights
 from treelaws.fast.screen.thresholds import LAST, ROW, narrowed
 from treelaws.fast.sweep import Grouping
 
+DEEP = 64
+"""Below this depth a node keeps no arrays once it is divided, so that memory stays linear."""
+
 
 def screened_rows(sample: Sample, rules: Rules, screening: Screening) -> ScreenedRows | None:
     """The sample's rows as arrays, if the screen covers the work."""
@@ -37,7 +40,10 @@ def screened_rows(sample: Sample, rules: Rules, screening: Screening) -> Screene
 def screened_partition(site: Site, test: Test) -> list[tuple[Sample, Summary]]:
     """What ``core.site.partition`` gives."""
     rows = cast(ScreenedRows, site.sample.rows)
-    return [(Sample(rows.data, part), part.summary) for part in rows.partition(test)]
+    parts = rows.partition(test)
+    if len(site.path) > DEEP and sum(map(len, parts)) == len(rows):
+        rows.hand_down(parts)
+    return [(Sample(rows.data, part), part.summary) for part in parts]
 
 
 class Cut(NamedTuple):
@@ -69,19 +75,39 @@ class ScreenedRows(Mapping[int, Fraction]):
         sums: Sums | None = None,
         summary: Summary | None = None,
     ) -> None:
-        self.table, self.data, self.index, self.above = table, table.data, index, above
+        self.table, self.data, self.size, self.above = table, table.data, len(index), above
+        self.held: Array | Sequence[ScreenedRows] = index
         self.sums = sums or table.target.sums(index)
         self.summary = summary or table.target.summary(self.sums)
         self.proposed: list[Cut] = []
 
-    @cached_property
+    @property
+    def index(self) -> Array:
+        """The numbers of the rows, gathered from the children if they were handed down."""
+        if isinstance(self.held, np.ndarray):
+            return self.held
+        pieces, pending = [], list(self.held)
+        while pending:
+            if isinstance(held := pending.pop().held, np.ndarray):
+                pieces.append(held)
+            else:
+                pending += held
+        return np.concatenate(pieces)
+
+    def hand_down(self, parts: Sequence[ScreenedRows]) -> None:
+        for part in parts:
+            part.held, part.above = part.index.copy(), part.lines
+        self.held, self.above, self.proposed = parts, self.table.lines, []
+        vars(self).pop("_whole", None)
+
+    @property
     def lines(self) -> Array:
-        if self.above.shape[1] > len(self.index):
+        if self.above.shape[1] > self.size:
             self.above = narrowed(self.above, self.index, len(self.data.target.cells))
         return self.above
 
     def __len__(self) -> int:
-        return len(self.index)
+        return self.size
 
     def __iter__(self) -> Iterator[int]:
         return iter(self._whole)

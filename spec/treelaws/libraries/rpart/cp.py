@@ -14,6 +14,7 @@ from treelaws.core.routing import Condition, Subset, Test
 from treelaws.core.site import Site
 from treelaws.core.splits import Split
 from treelaws.core.summary import Summary, Tally
+from treelaws.exact.logs import difference
 from treelaws.exact.numbers import ZERO
 from treelaws.exact.recursion import Recursion, Trail, run
 
@@ -34,9 +35,12 @@ def review_cp(remarks: Sequence[Remark], audit: Audit, alpha: Fraction) -> Seque
     if not doubted:
         return remarks
     try:
-        explained = _reproduced(audit, alpha, doubted)
+        explained: set[int] | None
+        explained = surely = _reproduced(audit, alpha, doubted, audit.pruning_error)
+        if explained and audit.pruning_error > audit.negligible:
+            surely = _reproduced(audit, alpha, doubted, audit.negligible)
     except OverBudgetError:
-        explained = None
+        explained, surely = None, set()
 
     def reviewed(remark: Remark) -> Remark:
         if remark.node not in doubted or not remark.rule.startswith("prune."):
@@ -45,16 +49,18 @@ def review_cp(remarks: Sequence[Remark], audit: Audit, alpha: Fraction) -> Seque
             return evolve(remark, grade="unchecked")
         if remark.node not in explained:
             return remark
+        if remark.node not in surely and remark.scores:
+            return remark.excused(abs(difference(*remark.scores)))
         tie = evolve(remark, rule="prune.known-difference", grade="tie")
         return tie.qualified(Cause.LIBRARY_PRUNES_SO, option="rpart's cp")
 
     return list(map(reviewed, remarks))
 
 
-def _reproduced(audit: Audit, alpha: Fraction, doubted: set[int]) -> set[int]:
+def _reproduced(audit: Audit, alpha: Fraction, doubted: set[int], error: Fraction) -> set[int]:
     """The nodes at which rpart's procedure, with some ties and some rounding, does as the tree."""
     root, budget, explained = audit.root, Budget(), set[int]()
-    slack = audit.pruning_error * root.summary.weight
+    slack = error * root.summary.weight
     tests_at: dict[Trail[Condition], list[Test | None]] = {}
 
     def exceeds(x: Fraction, y: Fraction) -> set[bool]:

@@ -1,6 +1,6 @@
 """rpart's rules and rounding."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from attrs import evolve, field, frozen
@@ -11,7 +11,7 @@ from treelaws.audit.rounding import (
     FLOAT64,
     STEEPEST_LOG,
     UNBOUNDED,
-    drift,
+    Floats,
     gain_error,
     in_bits,
     limits_moved,
@@ -80,34 +80,34 @@ def _review(
     return review_cp(remarks, audit, _cp(audit.root.rules) * audit.root.summary.error)
 
 
-def _gain_error(site: Site, parts: Sequence[Summary], unit: Fraction) -> Fraction:
+def _gain_error(site: Site, parts: Sequence[Summary], floats: Floats) -> Fraction:
     node = site.summary
-    if swamped(node, parts, unit):
+    if swamped(node, parts, floats):
         return UNBOUNDED
     if not isinstance(node, Moments):
-        return gain_error(site, parts, unit)
+        return gain_error(site, parts, floats)
     # The targets are centred on a rounded mean, and then taken to sum to zero.
     mean, real = node.answers[0], [part for part in (node, *parts) if part.weight]
     away = (abs(Fraction(part.answers[0]) - mean) for part in real)
     reach = max(root_bound(node.error / node.weight), *away)
-    off = value_error(node, unit) ** 2 * node.weight / min(part.weight for part in real)
-    return 32 * drift(node, unit) * reach * (reach + size(node)) + 4 * off
+    off = value_error(node, floats) ** 2 * node.weight / min(part.weight for part in real)
+    return 32 * floats.drift(node) * reach * (reach + size(node)) + 4 * off
 
 
-def _node_error(site: Site, unit: Fraction) -> Fraction:
-    return _gain_error(site, (), unit)
+def _node_error(site: Site, floats: Floats) -> Fraction:
+    return _gain_error(site, (), floats)
 
 
-def _limits_moved(site: Site, sign: int, unit: Fraction) -> Site:
-    node, data, error = site.summary, site.data, _node_error(site, unit)
-    moved = limits_moved(site, sign, unit, error)
+def _limits_moved(site: Site, sign: int, floats: Floats) -> Site:
+    node, data, error = site.summary, site.data, _node_error(site, floats)
+    moved = limits_moved(site, sign, floats, error)
     if sign < 0:
         return under(moved, zero_gain="split")
     # Anova scales an improvement by the node's error, and classification by its weight.
     largest = node.error if isinstance(node, Moments) else STEEPEST_LOG * data.weight
     least = NEGLIGIBLE * largest / node.weight + 2 * error
     moved = under(moved, min_gain=max(moved.rules.min_gain, least))
-    if data.weights and in_bits(site) and any(w != int(w) for w in data.weights.numbers):
+    if data.weights and in_bits(site) and not floats.exact_counts:
         return evolve(moved, steps=evolve(moved.steps, candidates=_candidates_never_nan))
     return moved
 
@@ -130,7 +130,17 @@ def _classes(node: Summary) -> int:
     return len(node.shares) if isinstance(node, Tally) else 0
 
 
+def _unverifiable(option: str) -> Collection[str]:
+    """These are the options as the exporter names them."""
+    if "surrogates" in option:
+        return ("rows.lost",)
+    if option.startswith(("a prior", "a loss", "method", "an offset")):
+        return ("leaf.value", "node.counts")
+    return ("node.counts", "stop.late", "split.size") if option == "a weight of zero" else ()
+
+
 RPART = Dialect(
+    unverifiable=_unverifiable,
     options=Rpart,
     steps=evolve(TEXTBOOK, candidates=_candidates),
     screened=True,

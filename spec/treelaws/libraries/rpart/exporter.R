@@ -26,16 +26,29 @@ write_treelaws <- function(fit, data, tree_file, data_file) {
     sprintf("{%s}", paste(text(names(fields)), fields, sep = ": ", collapse = ", "))
   }
 
-  # The rows, predictors and weights that rpart saw.
-  call <- fit$call[c(1, match(c("weights", "subset"), names(fit$call), 0))]
-  call[[1]] <- quote(stats::model.frame)
-  call$formula <- fit$terms
-  call$data <- data
-  call$na.action <- if (is.null(fit$call$na.action)) rpart::na.rpart else fit$call$na.action
-  seen <- eval(call, environment(fit$terms))
+  # The fit names its own rows, so a subset that was drawn at random is not drawn again.
   frame <- fit$frame
-  if (nrow(seen) != frame$n[1]) stop("data does not have the rows that the tree was fitted on")
-  weights <- stats::model.weights(seen)
+  given <- if (!is.null(fit$call$model)) eval(fit$call$model, environment(fit$terms))
+  if (is.data.frame(fit$model)) given <- fit$model
+  if (!is.data.frame(given)) {
+    # prune() drops those names. Then the call is made again, and the proof below must hold.
+    named <- !is.null(names(fit$where))
+    call <- fit$call[c(1, match(c("weights", if (!named) "subset"), names(fit$call), 0))]
+    call[[1]] <- quote(stats::model.frame)
+    call$formula <- fit$terms
+    call$data <- data
+    dropping <- if (is.null(fit$call$na.action)) rpart::na.rpart else fit$call$na.action
+    call$na.action <- if (named) stats::na.pass else dropping
+    given <- eval(call, environment(fit$terms))
+  }
+  if (is.null(names(fit$where))) names(fit$where) <- row.names(given)[seq_along(fit$where)]
+  rows <- match(names(fit$where), row.names(given))
+  again <- is.na(rows)  # A row that was drawn twice is named 7 and then 7.1.
+  rows[again] <- match(sub("\\.[0-9]+$", "", names(fit$where)[again]), row.names(given))
+  not_its_own <- function(what) stop("data does not hold the ", what, " that the tree was fitted on")
+  if (anyNA(rows) || length(rows) != frame$n[1]) not_its_own("rows")
+  seen <- given[rows, , drop = FALSE]
+  weights <- seen[["(weights)"]]
   used <- rowSums(attr(fit$terms, "factors")) > 0
   x <- lapply(seen[which(used)], function(column) {
     if (is.matrix(column)) stop("a predictor with several columns is not supported")
@@ -43,13 +56,39 @@ write_treelaws <- function(fit, data, tree_file, data_file) {
     if (is.factor(column) && !is.ordered(column)) column else as.numeric(column)
   })
   classes <- attr(fit, "ylevels")
-  y <- if (fit$method == "class") factor(seen[[1]]) else as.matrix(seen[[1]])[, 1]
+  y <- seen[[1]]
+  y <- if (fit$method == "class") factor(y, classes) else as.numeric(if (is.matrix(y)) y[, 1] else y)
   target <- names(seen)[1]
+
+  # Proof from the fit: its targets, the weight in each leaf, and the leaf of each complete row.
+  differ <- function(a, b) !isTRUE(all.equal(as.numeric(a), as.numeric(b), tolerance = 1e-12))
+  plain <- fit$method %in% c("class", "anova") && is.null(attr(fit$terms, "offset"))
+  if (plain && !is.null(fit$y) && differ(fit$y, y)) not_its_own("targets")
+  in_leaf <- frame$var[fit$where] == "<leaf>"
+  held <- tapply((if (is.null(weights)) rep(1, length(y)) else weights)[in_leaf], fit$where[in_leaf], sum)
+  if (!any(weights == 0) && differ(held, frame$wt[as.integer(names(held))])) not_its_own("weights")
+  numbered <- fit
+  numbered$frame$yval <- seq_len(nrow(frame))
+  attr(seen, "terms") <- fit$terms
+  complete <- Reduce(`&`, lapply(x, function(v) is.finite(as.numeric(v))), if (is.null(weights)) TRUE else weights > 0)
+  reached <- stats::predict(numbered, seen, type = "vector")
+  if (any((reached != fit$where)[complete])) not_its_own("predictors")
+
+  # A table's reader trims its cells, so levels that differ only in spaces get names that differ.
+  renamed <- function(levels) make.unique(ifelse(trimws(levels) == "", "(blank)", trimws(levels)))
+  level_names <- lapply(attr(fit, "xlevels"), renamed)
+  x <- lapply(x, function(column) {
+    if (is.factor(column)) levels(column) <- renamed(levels(column))
+    column
+  })
+  if (is.factor(y)) levels(y) <- classes <- renamed(classes)
 
   unchecked <- c(
     if (!fit$method %in% c("class", "anova")) paste0("method = ", fit$method),
     if (any(vapply(x, function(v) anyNA(v) || any(is.infinite(v)), TRUE)))
       "a missing predictor value (surrogates)",
+    if (!attr(fit$terms, "intercept")) "a formula with no intercept",
+    if (!is.null(attr(fit$terms, "offset"))) "an offset",
     if (any(weights == 0)) "a weight of zero",
     if (!is.null(fit$call$cost)) "cost",
     if (isTRUE(min(fit$cptable[, "CP"]) - fit$control$cp > 1e-9 * abs(fit$control$cp) + 1e-15))
@@ -78,7 +117,7 @@ write_treelaws <- function(fit, data, tree_file, data_file) {
     children <- match(2 * ids[i] + 0:1, ids) - 1
     sides <- if (split[["ncat"]] > 1) fit$csplit[split[["index"]], seq_len(split[["ncat"]])]
     if (is.factor(x[[name]])) {
-      left <- attr(fit, "xlevels")[[name]][sides == 1]
+      left <- level_names[[name]][sides == 1]
       test <- object(kind = '"subset"', attribute = text(name), values = array(text(left)))
     } else {
       # An ordered factor is cut between its codes.

@@ -10,7 +10,7 @@ from treelaws.audit.foreign import ForeignTree, breadth_first
 from treelaws.audit.remarks import Cause, Remark
 from treelaws.core.impurity import decrease
 from treelaws.core.summary import Summary
-from treelaws.exact.logs import Exact, Ratio
+from treelaws.exact.logs import Exact, Ratio, near
 from treelaws.exact.numbers import ZERO
 
 
@@ -39,10 +39,13 @@ def review_leaf_limit(
     worth = {n: gain * (summaries[n].weight / summaries[0].weight) for n, gain in gains.items()}
     passed = _passed_over(audit.tree, worth, ZERO)
     surely = _passed_over(audit.tree, worth, audit.pruning_error) if passed else passed
+    materially = _passed_over(audit.tree, worth, audit.negligible) if passed else passed
     kept = [remark for remark in remarks if remark.rule != "stop.early"]
     for n in passed | surely:
-        grade = early[n].grade if n in surely else "rounding"
-        kept.append(evolve(early[n], rule="tree.size", cause=Cause.PASSED_OVER, grade=grade))
+        remark = evolve(early[n], rule="tree.size", cause=Cause.PASSED_OVER)
+        if n not in surely:
+            remark = remark.excused(near(worth[n]) if n in materially else ZERO)
+        kept.append(remark)
     return kept
 
 

@@ -1,6 +1,6 @@
 """scikit-learn's rules and rounding: float32 inputs, and sums that are not centred."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -11,9 +11,8 @@ from treelaws.audit.dialect import Audit, Dialect
 from treelaws.audit.remarks import Cause, Remark
 from treelaws.audit.rounding import (
     FLOAT64,
-    STEEPEST_LOG,
     UNBOUNDED,
-    drift,
+    Floats,
     in_bits,
     limits_moved,
     size,
@@ -65,10 +64,19 @@ def _admissible(site: Site, split: Split) -> bool:
 
 def _vetoes(site: Site, split: Split) -> Iterator[Stop]:
     yield from vetoes(site, split)
-    if least := _options(site.rules).min_impurity_decrease:
-        limit = least * site.data.weight / site.summary.weight
-        if split.gain < limit:
-            yield LowGain(split.gain, limit)
+    if _options(site.rules).min_impurity_decrease and split.gain < _least_gain(site):
+        yield LowGain(split.gain, _least_gain(site))
+
+
+def _least_gain(site: Site) -> Fraction:
+    """A decrease is scaled by the node's share of the root."""
+    scaled = _options(site.rules).min_impurity_decrease * site.data.weight / site.summary.weight
+    return max(scaled, site.rules.min_gain)
+
+
+def _unverifiable(option: str) -> Collection[str]:
+    """Under a constraint, the stored values are clipped."""
+    return ("leaf.value", "node.counts") if option == "monotonic_cst" else ()
 
 
 def _narrowed(site: Site, test: Test | None) -> Sequence[Site]:
@@ -96,7 +104,7 @@ def _review(
     def unsure(remark: Remark) -> Remark:
         if (remark.rule, remark.grade) != ("prune.cut", "violation"):
             return remark
-        return evolve(remark, grade="unchecked").qualified(
+        return remark.unsure(
             Cause.BUT_NOT_MODELLED, option="ccp_alpha", other="max_leaf_nodes or max_features"
         )
 
@@ -107,12 +115,12 @@ def _review(
     return remarks
 
 
-def _sum_error(site: Site, node: Summary, parts: Sequence[Summary], unit: Fraction) -> Fraction:
+def _sum_error(site: Site, node: Summary, parts: Sequence[Summary], floats: Floats) -> Fraction:
     """The error of a score that comes from the node's sums, in the largest of these parts."""
-    if swamped(node, parts, unit):
+    if swamped(node, parts, floats):
         return UNBOUNDED
     largest = max(_magnitude(part) for part in (node, *parts) if part.weight)
-    return 32 * drift(node, unit) * largest * (STEEPEST_LOG if in_bits(site) else 1)
+    return 32 * floats.drift(node) * largest * (floats.log_size(node) if in_bits(site) else 1)
 
 
 def _magnitude(node: Summary) -> Fraction:
@@ -123,35 +131,35 @@ def _alone(site: Site, example: Example) -> Summary:
     return site.summary.over([example], site.data.target.attribute)
 
 
-def _gain_error(site: Site, parts: Sequence[Summary], unit: Fraction) -> Fraction:
-    return _sum_error(site, site.summary, parts, unit)
+def _gain_error(site: Site, parts: Sequence[Summary], floats: Floats) -> Fraction:
+    return _sum_error(site, site.summary, parts, floats)
 
 
-def _impurity_error(site: Site, unit: Fraction) -> Fraction:
+def _impurity_error(site: Site, floats: Floats) -> Fraction:
     """A child's impurity comes from its parent's sums, and so has its parent's error."""
     node, parent = site.summary, site.parent or site.summary
-    return _sum_error(site, parent, [node], unit) * parent.weight / node.weight
+    return _sum_error(site, parent, [node], floats) * parent.weight / node.weight
 
 
-def _pruning_error(root: Site, unit: Fraction) -> Fraction:
+def _pruning_error(root: Site, floats: Floats) -> Fraction:
     examples = root.sample.examples
     extremes = [
         min(examples, key=lambda example: example.weight),
         *(pick(examples, key=lambda example: example.target) for pick in (min, max)),
     ]
-    return 2 * _gain_error(root, [_alone(root, example) for example in extremes], unit)
+    return 2 * _gain_error(root, [_alone(root, example) for example in extremes], floats)
 
 
-def _limits_moved(site: Site, sign: int, unit: Fraction) -> Site:
+def _limits_moved(site: Site, sign: int, floats: Floats) -> Site:
     node, options = site.summary, _options(site.rules)
-    held = _impurity_error(site, unit)
-    best = own = _gain_error(site, (), unit)
+    held = _impurity_error(site, floats)
+    best = own = _gain_error(site, (), floats)
     if not isinstance(node, Tally):
         furthest = max(site.sample.examples, key=lambda example: abs(Fraction(example.target)))
-        best = max(own, 32 * drift(node, unit) * _magnitude(_alone(site, furthest)))
+        best = max(own, 32 * floats.drift(node) * _magnitude(_alone(site, furthest)))
     error = (held + 2 * best) * node.weight / site.data.weight + (EPSILON if sign < 0 else 0)
     least = max(options.min_impurity_decrease + sign * error, ZERO)
-    moved = limits_moved(site, sign, unit, own)
+    moved = limits_moved(site, sign, floats, own)
     return under(
         moved,
         min_impurity=max(moved.rules.min_impurity, (EPSILON + held) * sign),
@@ -187,6 +195,8 @@ SCIKIT_LEARN = Dialect(
     narrowed=_narrowed,
     review=_review,
     reviewed=("stop.early", "prune.cut"),
+    unverifiable=_unverifiable,
+    least_gain=_least_gain,
     notes=_notes,
     gain_error=_gain_error,
     impurity_error=_impurity_error,

@@ -1,7 +1,9 @@
-"""Reading a fitted scikit-learn tree or forest, by its public attributes alone."""
+"""Reading a fitted scikit-learn tree, by its public attributes alone."""
 
 import math
+import sys
 from collections.abc import Iterator, Sequence
+from decimal import Context
 from fractions import Fraction
 from typing import Any
 
@@ -10,13 +12,13 @@ from attrs import evolve
 
 from treelaws.audit.foreign import Claim, ForeignNode, ForeignTree
 from treelaws.audit.remarks import Cause, Remark
-from treelaws.core.dataset import Dataset
+from treelaws.core.dataset import Answer, Categorical, Dataset
 from treelaws.core.methods import CostComplexity
 from treelaws.core.routing import Presence, Test, Threshold
 from treelaws.core.rules import Rules
-from treelaws.exact.errors import require
-from treelaws.exact.numbers import ONE, collect, exact
+from treelaws.exact.numbers import ONE, exact
 from treelaws.libraries.scikit_learn.dialect import CLASSIFIER, ScikitLearn
+from treelaws.libraries.scikit_learn.versions import release
 from treelaws.tables.labels import text_of
 
 CRITERIA = {
@@ -26,60 +28,23 @@ CRITERIA = {
     "squared_error": "squared-error",
     "friedman_mse": "squared-error",
     "absolute_error": "absolute-error",
+    "poisson": "poisson",
 }
 
 
-def members(model: Any) -> Sequence[Any]:
-    """The fitted trees of a tree or a random forest."""
-    if hasattr(model, "tree_"):
-        return [model]
-    trees: Sequence[Any] = getattr(model, "estimators_", [])
-    forest = hasattr(model, "bootstrap") and hasattr(model, "criterion") and len(trees)
-    require(forest, f"{type(model).__name__} is not a fitted decision tree or random forest")
-    return trees
+LN_2 = Fraction(Context(prec=40).ln(2))
+"""scikit-learn measures the Poisson deviance in nats, and treelaws in bits."""
 
 
-def unmodelled(model: Any, sample_weight: Any) -> list[str]:
-    """The options that no rules here describe."""
-    tree = members(model)[0]
+def unmodelled(tree: Any) -> list[str]:
+    """The options of a tree that no rules here describe."""
     options = {
         f"criterion={tree.criterion!r}": tree.criterion not in CRITERIA,
         f"splitter={tree.splitter!r}": tree.splitter != "best",
         "monotonic_cst": tree.monotonic_cst is not None and np.any(tree.monotonic_cst),
-        "a target of several outputs": model.n_outputs_ > 1,
-        "a negative sample_weight": sample_weight is not None and np.min(sample_weight) < 0,
+        "a target of several outputs": tree.n_outputs_ > 1,
     }
     return [name for name, used in options.items() if used]
-
-
-def row_weights(model: Any, y: Any, sample_weight: Any) -> Iterator[list[Fraction] | None]:
-    """For each tree, the weight of each row, or ``None`` if all are one."""
-    kind, labels = getattr(model, "class_weight", None), y.tolist()
-
-    def balanced(weights: Sequence[Fraction]) -> dict[Any, Fraction]:
-        totals = collect(pair for pair in zip(labels, weights, strict=True) if pair[1])
-        return {k: sum(totals.values()) / (len(totals) * total) for k, total in totals.items()}
-
-    def times(weights: Sequence[Fraction], factors: dict[Any, Fraction]) -> list[Fraction]:
-        return [w * factors.get(k, ONE) for w, k in zip(weights, labels, strict=True)]
-
-    if getattr(model, "bootstrap", False):
-        for drawn in model.estimators_samples_:
-            counts = list(map(Fraction, np.bincount(drawn, minlength=len(y)).tolist()))
-            yield times(counts, balanced(counts)) if kind == "balanced_subsample" else counts
-        return
-    weights = None
-    if kind is not None or sample_weight is not None:
-        given = np.array(1.0 if sample_weight is None else sample_weight, float)
-        weights = list(map(exact, np.broadcast_to(given, len(y)).tolist()))
-        if isinstance(kind, str):
-            # A forest balances the weights, and a single tree the numbers of rows.
-            weights = times(
-                weights, balanced([ONE] * len(y) if hasattr(model, "tree_") else weights)
-            )
-        else:
-            weights = times(weights, {k: exact(float(v)) for k, v in (kind or {}).items()})
-    yield from [weights] * len(members(model))
 
 
 def model_rules(tree: Any, data: Dataset) -> Rules:
@@ -89,60 +54,70 @@ def model_rules(tree: Any, data: Dataset) -> Rules:
         whole = isinstance(limit, int | np.integer)
         return int(limit) if whole else math.ceil(limit * len(data.target.cells))
 
+    scale = LN_2 if tree.criterion == "poisson" else ONE
+    least = exact(tree.min_impurity_decrease) / scale
+    if tree.criterion == "friedman_mse" and release() < (1, 9):
+        least /= data.weight  # Its improvement is not divided by the root's weight.
+    drawn = tree.max_features_ < tree.n_features_in_
+    fallback = "gini" if isinstance(data.target.attribute, Categorical) else "squared-error"
     return evolve(
         CLASSIFIER,
-        criterion=CRITERIA[tree.criterion],
+        criterion=CRITERIA.get(tree.criterion, fallback),
         max_depth=None if tree.max_depth is None else int(tree.max_depth),
         min_split=max(2, rows(tree.min_samples_split)),
         min_leaf=rows(tree.min_samples_leaf),
         min_leaf_weight=exact(float(tree.min_weight_fraction_leaf)) * data.weight,
-        pruning=[CostComplexity(float(tree.ccp_alpha), "impurity")] if tree.ccp_alpha else [],
+        pruning=[CostComplexity(exact(tree.ccp_alpha) / scale, "impurity")]
+        if tree.ccp_alpha
+        else [],
         dialect=ScikitLearn(
-            min_impurity_decrease=float(tree.min_impurity_decrease),
+            min_impurity_decrease=least,
             max_leaf_nodes=tree.max_leaf_nodes and int(tree.max_leaf_nodes),
-            max_features=int(tree.max_features_)
-            if tree.max_features_ < tree.n_features_in_
-            else None,
+            max_features=int(tree.max_features_) if drawn else None,
         ),
     )
 
 
-def read_model(tree: Any, data: Dataset, classes: Any = None) -> ForeignTree:
-    """The fitted tree, with all that it stores of each node."""
+def read_model(tree: Any, data: Dataset, classes: Any = None, output: int = 0) -> ForeignTree:
+    """The fitted tree, with all that it stores of each node, for one of its outputs."""
     t, names = tree.tree_, list(data.cells)
     labels = None if classes is None else list(map(text_of, classes))
-    figures = {
-        "rows": t.n_node_samples,
-        "weight": t.weighted_n_node_samples,
-        "impurity": t.impurity,
-    }
-    stored = {name: values.tolist() for name, values in figures.items()}
-    left, right, feature, threshold, missing_left, value = (
-        each.tolist()
-        for each in (
-            t.children_left,
-            t.children_right,
-            t.feature,
-            t.threshold,
-            t.missing_go_to_left,
-            t.value[:, 0],
-        )
-    )
+    stored = {"rows": t.n_node_samples.tolist(), "weight": t.weighted_n_node_samples.tolist()}
+    if tree.n_outputs_ == 1 and tree.criterion in CRITERIA:
+        scale = math.log(2) if tree.criterion == "poisson" else 1
+        stored["impurity"] = (t.impurity / scale).tolist()
+    left, right, feature = t.children_left.tolist(), t.children_right.tolist(), t.feature.tolist()
+    missing_left, value = t.missing_go_to_left.tolist(), t.value[:, output].tolist()
+    # No value is at or below NaN, just as none is below the least float.
+    threshold = np.nan_to_num(t.threshold, nan=-sys.float_info.max, posinf=math.inf).tolist()
 
     def node(n: int) -> ForeignNode:
         # An impurity is NaN where a swamped weight came out as zero. That states nothing.
         claims = [Claim(k, exact(v[n])) for k, v in stored.items() if math.isfinite(v[n])]
-        if labels:
-            claims += [Claim("shares", exact(p), k) for k, p in zip(labels, value[n], strict=True)]
-        answer = labels[value[n].index(max(value[n]))] if labels else exact(value[n][0])
+        answer: Answer | None
+        if not all(map(math.isfinite, value[n])):
+            answer = None
+        elif labels:
+            claims += [Claim("shares", exact(p), k) for k, p in zip(labels, value[n], strict=False)]
+            answer = labels[value[n].index(max(value[n]))]
+        else:
+            answer = exact(value[n][0])
         if left[n] < 0:
-            return ForeignNode(answer=answer, claims=claims)
+            return ForeignNode(
+                answer=answer, claims=claims, omits="answer" if answer is None else None
+            )
         test: Test = Presence(name := names[feature[n]])
         if threshold[n] != math.inf:
             test = Threshold(name, exact(threshold[n]), 0 if missing_left[n] else 1)
         return ForeignNode(test, (left[n], right[n]), None if labels else answer, claims=claims)
 
-    return ForeignTree(map(node, range(t.node_count)), model_rules(tree, data))
+    nodes = map(node, range(t.node_count))
+    return ForeignTree(nodes, model_rules(tree, data), unchecked=unmodelled(tree))
+
+
+def nan_thresholds(tree: Any) -> Iterator[Remark]:
+    for node in np.flatnonzero(np.isnan(tree.tree_.threshold)).tolist():
+        yield Remark(node, "split.form", "violation", Cause.NAN_THRESHOLD)
 
 
 def stored_values(tree: Any, x: Any) -> tuple[Any, Any]:
@@ -158,9 +133,8 @@ def stored_values(tree: Any, x: Any) -> tuple[Any, Any]:
     return at, t.value[at, 0]
 
 
-def judge_predictions(model: Any, x: Any) -> Iterator[Remark]:
+def judge_predictions(model: Any, trees: Sequence[Any], x: Any) -> Iterator[Remark]:
     """Whether ``predict`` gives what the stored trees do: for a forest, their mean."""
-    trees = members(model)
     mean, largest = 0.0, 0.0
     for tree in trees:
         at, values = stored_values(tree, x)

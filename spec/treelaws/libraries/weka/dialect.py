@@ -2,20 +2,20 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from attrs import evolve, frozen
 
 from treelaws.audit.dialect import Audit, Dialect
 from treelaws.audit.remarks import Remark
-from treelaws.audit.rounding import FLOAT64, gain_error, under
-from treelaws.core.candidates import admissible
-from treelaws.core.dataset import Attribute, Categorical, Column, Dataset, Numeric, number
+from treelaws.audit.rounding import FLOAT64, Floats, gain_error, under
+from treelaws.core.candidates import admissible, split_by
+from treelaws.core.dataset import Attribute, Column, Dataset, Numeric, number
 from treelaws.core.decision import TEXTBOOK
 from treelaws.core.impurity import entropy
 from treelaws.core.methods import Collapse, ErrorBased
-from treelaws.core.routing import Threshold
+from treelaws.core.routing import Multiway, Threshold
 from treelaws.core.rules import C45, ID3, Rules
 from treelaws.core.site import Site
 from treelaws.core.splits import Split
@@ -71,10 +71,15 @@ def _candidates(site: Site, among: Sequence[Attribute]) -> Iterator[Split]:
             if (not split.gap or float(split.gap[0]) + 1e-5 < float(split.gap[1]))
             and _admissible(site, split)
         ]
-        if own and isinstance(grouping.attribute, Categorical):
+        attribute = grouping.attribute
+        if isinstance(attribute, Numeric):
+            if own and (best := _best_threshold(grouping, own)):
+                yield best
+        elif own:
             yield _scan(own, lambda split: split.gain) or own[0]
-        elif own and (best := _best_threshold(grouping, own)):
-            yield best
+        elif site.rules.min_branch_weight < EPSILON and len(attribute.values) > 1:
+            # Under -M 0 an empty branch is heavy enough, so a constant column lowers the average.
+            yield split_by(site, Multiway(attribute.name, attribute.values))
 
 
 def _best_threshold(grouping: Grouping, own: Sequence[Split]) -> Split | None:
@@ -96,13 +101,13 @@ def _select(site: Site, standing: Sequence[Split]) -> Sequence[Split]:
         gains = [split.gain for split in standing if split.test.attribute in few or not few]
         bar = total(gains) - Fraction(len(gains), 1000)
         standing = [split for split in standing if gains and len(gains) * split.gain >= bar]
-    best = _scan(standing, lambda split: split.score)
+    best = _scan((s for s in standing if s.gain != 0), lambda split: split.score)
     return [_moved(best, data) if rules.thresholds == "training" else best] if best else []
 
 
-def _gain_error(site: Site, parts: Sequence[Summary], unit: Fraction) -> Fraction:
+def _gain_error(site: Site, parts: Sequence[Summary], floats: Floats) -> Fraction:
     """None for a split: the tolerance already settles whatever rounding could."""
-    return ZERO if parts else gain_error(site, parts, unit)
+    return ZERO if parts else gain_error(site, parts, floats)
 
 
 def _least_weight(split: Split, rules: Rules) -> Fraction:
@@ -169,7 +174,17 @@ def _null_if_empty(
     return [r for r in remarks if summaries[r.node].weight or r.chosen != "null"]
 
 
+UNMODELLED = {"-R": "reduced-error pruning (-R)", "-B": "binary splitting (-B)"}
+
+
+def _unverifiable(option: str) -> Collection[str]:
+    """Under -R the tree is grown on only some of the rows."""
+    held_back = ("leaf.value", "node.counts", "stop.late", "split.size")
+    return held_back if option == UNMODELLED["-R"] else ()
+
+
 J48_DIALECT = Dialect(
+    unverifiable=_unverifiable,
     options=J48Options,
     steps=evolve(
         TEXTBOOK, stops=_stops, admissible=_admissible, candidates=_candidates, select=_select

@@ -1,0 +1,78 @@
+"""Trying a tree that fails under neighbouring rules."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+from attrs import evolve
+
+from treelaws.api.start import start
+from treelaws.audit.diagnosis import PAIRS, TooSlowError, changes, other_values, within_budget
+from treelaws.audit.dialect import Audit
+from treelaws.audit.foreign import ForeignTree
+from treelaws.audit.rounding import Floats
+from treelaws.audit.tree import conforms
+from treelaws.audit.walk import Audited
+from treelaws.core.dataset import Dataset
+from treelaws.core.rules import Rules
+from treelaws.core.site import Site
+from treelaws.core.summary import Tally
+from treelaws.exact.errors import InputError
+from treelaws.fast.screen.rows import ScreenedRows
+from treelaws.libraries.presets import PRESETS, dialect_of
+from treelaws.render import words
+
+COMMON_PRESETS = ("id3", "c45", "cart", "scikit-learn", "scikit-learn-regression")
+SLOW_CELLS = 4000
+"""How many cells a diagnosis may decide without the screen, beyond twice what the check did."""
+
+
+def audit_of(tree: ForeignTree, root: Site, unit: Fraction) -> Audit:
+    return Audit(tree, root, dialect_of(root.rules), Floats.on(root, unit))
+
+
+def diagnosis_of(
+    audit: Audit, data: Dataset, rules: Rules, done: Audited, validation: Any
+) -> tuple[list[str], list[str]]:
+    """The changes under which the tree conforms, and those that were too slow to try.
+
+    Single changes come first, then other presets, and then pairs of changes.
+    """
+    untried, cells = [], SLOW_CELLS
+    if not isinstance(audit.root.sample.rows, ScreenedRows):
+        cells += 2 * len(data.columns) * int(sum(s.rows for s in done.summaries.values()))
+
+    def holds(change: str, other: Rules) -> bool:
+        try:
+            site = within_budget(start(data, other, validation).site, cells)
+            return conforms(audit_of(audit.tree, site, audit.floats.unit))
+        except TooSlowError:
+            untried.append(change)
+        except InputError:
+            pass
+        return False
+
+    def changed(groups: Iterable[Sequence[str]]) -> dict[str, Rules]:
+        each: Iterable[Any] = changes(values, groups)
+        worth = (own for own in each if not any(flag in words.flags(own) for flag in untried))
+        return {words.flags(own): evolve(rules, **own) for own in worth}
+
+    values, classes = (
+        other_values(audit.tree, rules, done.summaries),
+        rules.measure.summary is Tally,
+    )
+    presets = {
+        f"--rules {name}": PRESETS[name]
+        for name in (() if rules.dialect else COMMON_PRESETS)
+        if PRESETS[name] != rules and (PRESETS[name].measure.summary is Tally) == classes
+    }
+
+    def stages() -> Iterator[Mapping[str, Rules]]:
+        yield changed([name] for name in values)
+        yield presets
+        yield changed(PAIRS)
+
+    for stage in stages():
+        if found := [change for change, other in stage.items() if holds(change, other)]:
+            return found, []
+    return [], untried

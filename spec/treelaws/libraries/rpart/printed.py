@@ -1,0 +1,65 @@
+"""What ``print`` shows of an rpart fit. It omits surrogates, weights, priors and losses."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from toolz import concat
+
+from treelaws.audit.foreign import Claim, ForeignNode, ForeignTree
+from treelaws.exact.errors import require
+from treelaws.exact.notation import NUMBER, decimal_of, number_of
+from treelaws.exact.numbers import ZERO
+from treelaws.libraries.outline import Line, outlined
+from treelaws.libraries.rpart.dialect import ANOVA, CLASS
+from treelaws.tables.columns import MISSING_MARKERS
+from treelaws.tables.sheet import Sheet
+
+SIGN = re.compile(r"^ *1\) root +[0-9]", re.MULTILINE)
+NODE = re.compile(
+    rf"^ *(?P<id>[0-9]{{1,12}})\) "
+    rf"(?:root|(?P<name>.+?)(?:(?P<sign>< |>=) *(?P<cut>{NUMBER.pattern})"
+    rf"|=(?P<levels>.+?))) +(?P<rows>[0-9]+) +(?P<error>{NUMBER.pattern}) +(?P<answer>.+?)"
+    r"(?P<chances> \([-+0-9.e ]+\))?(?P<leaf> +\*)? *$",
+    re.MULTILINE,
+)
+
+
+def read_print(text: str, sheet: Sheet, features: Sequence[str]) -> ForeignTree:
+    """The printed fit, under rpart's default controls."""
+    found = list(NODE.finditer(text))
+    require(found and found[0]["id"] == "1", "rpart's print has no line for the root")
+    classes = bool(found[0]["chances"])
+    columns = ("cut", "error", "chances") if classes else ("cut", "error", "answer")
+    figures = NUMBER.findall(" ".join(line[column] or "" for line in found for column in columns))
+    # Seven digits are printed, unless all are shorter: then fewer may have been asked for.
+    digits = min(max(3, *(len(decimal_of(f).normalize().as_tuple().digits) for f in figures)), 7)
+
+    def blur(figure: str) -> Fraction:
+        return Fraction(10) ** (decimal_of(figure).adjusted() - digits + 1) / 2
+
+    def node(line: re.Match[str]) -> ForeignNode:
+        claims = [
+            Claim("rows", number_of(line["rows"])),
+            Claim("error", number_of(line["error"]), blur=blur(line["error"])),
+        ]
+        if not line["leaf"]:
+            return ForeignNode(claims=claims)
+        answer = line["answer"].strip()
+        return ForeignNode(answer=answer, claims=claims, blur=ZERO if classes else blur(answer))
+
+    def branch(line: re.Match[str]) -> Line:
+        relation, value = (
+            (line["sign"].strip(), line["cut"]) if line["sign"] else ("in", line["levels"])
+        )
+        depth = int(line["id"]).bit_length() - 2
+        return Line(depth, line["name"], relation, value, node(line), bool(line["leaf"]))
+
+    require(all(line["name"] for line in found[1:]), "give the print of one rpart fit at a time")
+    nodes = outlined(node(found[0]), list(map(branch, found[1:])), blur)
+    widest = max((own.blur for own in nodes if own.test), default=ZERO)
+    cells = concat(sheet.columns[name] for name in features)
+    gaps = any(cell is None or cell != cell or cell in MISSING_MARKERS for cell in cells)
+    unchecked = ["a missing value, whose surrogates the print leaves out,"] if gaps else []
+    rules = CLASS if classes else ANOVA
+    return ForeignTree(nodes, rules, blur=widest, unchecked=unchecked, numbered=False)
