@@ -30,10 +30,12 @@ TESTS = {
     "core": "tests/examples tests/core spec/treelaws/core tests/laws",
     "exact": "tests/exact tests/render spec/treelaws/exact tests/core tests/laws/test_measures.py",
     "audit": "tests/audit tests/examples spec/treelaws/audit tests/formats/test_trees.py "
-    "tests/cli/test_commands.py::test_explain "
+    "tests/formats/test_typed_and_printed.py tests/peers/test_scikit_learn_releases.py "
+    "tests/peers/test_scikit_learn.py tests/core/test_poisson.py "
     "tests/laws/test_pruning.py::test_pruned_trees_conform",
 }
 SLOWEST = "screen_agrees only_all depth_is ctrl_c jobs mangled closed_pipe new_impurity"
+SLOWEST += " at_the_edges rparts_print odd_runs as_tree_files path_agrees_once too_slow float32"
 LEFT_OUT = " and ".join(f"not {name}" for name in SLOWEST.split())
 PAIRS = [
     (ast.Lt, ast.LtE),

@@ -95,6 +95,26 @@ def shared(parts, absent):
     ]
 
 
+def admits(data, rules, parts, absent):
+    if rules.criterion == "poisson" and not all(
+        any(data.target.cells[r[0]] for r in p) for p in parts
+    ):
+        return False
+    return (
+        all(sum(f for _, _, f in child) >= rules.min_leaf for child in shared(parts, absent))
+        and all(weight(part) >= rules.min_leaf_weight for part in parts)
+        and sum(weight(part) >= rules.min_branch_weight for part in parts) >= 2
+    )
+
+
+def numeric_penalty(column, rows, admitted):
+    sides = [[{column.cells[k] for k, _, _ in p} - {None} for p in parts] for parts, _ in admitted]
+    cuts = {max(low) for low, high, *_ in sides if high}
+    if isinstance(column.attribute, Numeric) and cuts:
+        return log2(Fraction(len(cuts))) / weight(rows)
+    return None
+
+
 def decision(data, rows, rules, depth=0):
     """Whether the node may be a leaf, and its right splits as (attribute, sets of rows)."""
     mixed = impurity(data, rows, rules.criterion)
@@ -102,18 +122,18 @@ def decision(data, rows, rules, depth=0):
     if mixed < max(TINY, rules.min_impurity - TINY) or small or depth == rules.max_depth:
         return True, set()
     standing = []
-    for column in data.columns:
-        own = []
-        for parts, absent in partitions(column, rows, rules):
-            children = shared(parts, absent)
-            large = all(sum(f for _, _, f in child) >= rules.min_leaf for child in children)
-            if rules.criterion == "poisson":
-                large = large and all(any(data.target.cells[k] for k, _, _ in p) for p in parts)
-            if large and all(weight(part) >= rules.min_leaf_weight for part in parts):
-                score = g = gain(data, parts, rules.criterion) * (1 - weight(absent) / weight(rows))
-                if rules.criterion == "gain-ratio":
-                    score = g / entropy([*map(weight, parts), weight(absent)])
-                own.append((g, score, (column.name, frozenset(map(frozenset, children)))))
+    ordered = [name for order in rules.order for name in order.attributes]
+    for column in (c for c in data.columns if c.name in ordered or not ordered):
+        own, admitted = [], [p for p in partitions(column, rows, rules) if admits(data, rules, *p)]
+        penalty = numeric_penalty(column, rows, admitted) if rules.numeric_penalty else None
+        for parts, absent in admitted:
+            g = gain(data, parts, rules.criterion) * (1 - weight(absent) / weight(rows))
+            score = g = g - (penalty or 0)
+            if rules.criterion == "gain-ratio":
+                score = g / entropy([*map(weight, parts), weight(absent)])
+            if penalty is None or g > TINY:
+                children = frozenset(map(frozenset, shared(parts, absent)))
+                own.append((g, score, (column.name, children)))
         standing += [[s for s in own if s[0] > max(g for g, _, _ in own) - TINY]] * bool(own)
     if rules.average_gain and standing:
         mean = sum(own[0][0] for own in standing) / len(standing)

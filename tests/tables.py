@@ -1,5 +1,7 @@
 """Small tables: typed out, or drawn by Hypothesis."""
 
+from itertools import combinations_with_replacement
+
 from attrs import evolve
 from hypothesis import strategies as st
 
@@ -13,7 +15,8 @@ from treelaws.testing import named_cases
 ENTROPY = evolve(tl.CART, criterion="entropy")
 ABSOLUTE = evolve(tl.CART, criterion="absolute-error")
 POISSON = evolve(tl.CART, criterion="poisson")
-PRESETS = (tl.CART, tl.ID3, tl.C45, tl.CART_REGRESSION, ABSOLUTE, POISSON)
+ERRORS = evolve(tl.CART, criterion="misclassification")
+PRESETS = (tl.CART, tl.ID3, ERRORS, tl.C45, tl.CART_REGRESSION, ABSOLUTE, POISSON)
 
 
 def table(rows, weights=()):
@@ -95,20 +98,44 @@ def tables(
     )
 
 
+LIMITS = {
+    "max_depth": [0, 1, 2],
+    "min_split": [3, 4],
+    "min_leaf": [2, 3],
+    "min_leaf_weight": [1.5, 2],
+    "min_branch_weight": [1.5, 2],
+    "min_gain": [0.125, 0.5],
+    "min_impurity": [0.375, 0.5],
+    "zero_gain": ["stop"],
+    "numeric_penalty": [True],
+    "order": [[tl.Order(["x0"])]],
+}
+"""The options that may stop growth short, with values to try."""
+
+WAYS = {
+    "categories": ["subset", "multiway", "one-vs-rest"],
+    "missing": ["each-side", "fractional"],
+    "average_gain": [True],
+    "thresholds": ["training"],
+}
+
+DRAWN_ELSEWHERE = ("criterion", "pruning", "pre_pruning", "validation_ties", "dialect")
+"""The presets vary the first, the laws of pruning the next three, and the peers the last."""
+
+
 @st.composite
-def problems(draw, presets=PRESETS, limits=True, **options):
-    """A table, and rules that suit it."""
+def problems(draw, presets=PRESETS, limits=True, without=(), **options):
+    """A table, and rules that suit it. ``without`` names the options that a law excludes."""
     rules = draw(st.sampled_from(presets))
-    changes = {
-        "categories": ["subset", "multiway", "one-vs-rest"],
-        "max_depth": [0, 1, 2],
-        "min_split": [3, 4],
-        "min_leaf": [2, 3],
-        "min_leaf_weight": [1.5, 2],
-        "min_gain": [0.125, 0.5],
-        "min_impurity": [0.375, 0.5],
-        "zero_gain": ["stop"],
-    }
-    for name in draw(st.sets(st.sampled_from(sorted(changes)), max_size=2)) if limits else ():
+    changes = WAYS | LIMITS if limits else WAYS
+    names = sorted(set(changes) - set(without))
+    for name in sorted(draw(st.sets(st.sampled_from(names), max_size=3))):
         rules = evolve(rules, **{name: draw(st.sampled_from(changes[name]))})
     return draw(tables(rules, **options)), rules
+
+
+def every_table(most):
+    """Every table of so many rows or fewer, over three numbers, two categories and two classes."""
+    rows = [f"{x},{c}:{y}" for x in (0, 1, 2) for c in "ab" for y in "PQ"]
+    for size in range(1, most + 1):
+        yield from (table(" ".join(own)) for own in combinations_with_replacement(rows, size))

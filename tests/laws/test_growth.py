@@ -9,6 +9,7 @@ import treelaws as tl
 from tests import oracle
 from tests.tables import (
     ENTROPY,
+    ERRORS,
     PRESETS,
     by,
     cut,
@@ -35,7 +36,6 @@ from treelaws.fast.prefixes import rate
 from treelaws.fast.sweep import grouped, subset_splits
 
 MESSY = {"missing": True, "weights": True}
-ERRORS = evolve(tl.CART, criterion="misclassification")
 
 
 def shape(tree, data):
@@ -52,20 +52,22 @@ def shape(tree, data):
     return at(0, Sample.of(data))
 
 
-@settings(max_examples=300)
-@given(problems((*PRESETS, ERRORS, evolve(tl.C45, average_gain=True)), **MESSY))
+@settings(max_examples=max(300, settings().max_examples))
+@given(problems(**MESSY))
 def test_decision(problem):
     data, rules = problem
-    start = root(data, rules)
-    choices = list(outcomes(start))
 
-    def parts(test):
-        samples = (child.sample.examples for child in start.below(test))
-        return frozenset(frozenset((e.row, e.weight, e.fraction) for e in s) for s in samples if s)
+    def rows_of(site):
+        return frozenset((e.row, e.weight, e.fraction) for e in site.sample.examples)
 
-    made = {(c.test.attribute, parts(c.test)) for c in choices if isinstance(c, Split)}
-    stops = any(isinstance(choice, Stop) for choice in choices)
-    assert (stops, made) == oracle.decision(data, oracle.all_rows(data), rules)
+    pending = [root(data, rules)]
+    while pending:
+        site = pending.pop()
+        below = {c.test: site.below(c.test) for c in outcomes(site) if isinstance(c, Split)}
+        made = {(t.attribute, frozenset(filter(None, map(rows_of, s)))) for t, s in below.items()}
+        stops = any(isinstance(choice, Stop) for choice in outcomes(site))
+        assert (stops, made) == oracle.decision(data, sorted(rows_of(site)), rules, len(site.path))
+        pending += [child for sites in [*below.values()][:1] for child in sites if rows_of(child)]
 
 
 @given(problems(kinds="n"), st.fractions(-1, 7, max_denominator=3), st.booleans())
@@ -84,6 +86,7 @@ def test_midpoints_suffice(problem, threshold, strict):
         most=14,
         fewest=4,
         weights=True,
+        without=["categories"],
     )
 )
 def test_prefixes(problem):
@@ -96,7 +99,7 @@ def test_prefixes(problem):
         maxima(s, lambda s: s.gain) for s in (prefixes, splits(site, data.attributes[:1]))
     )
     assert [s.gain for s in few[:1]] == [s.gain for s in every[:1]]
-    if every and every[0].gain > 0 and rules is not ERRORS:
+    if every and every[0].gain > 0 and rules.criterion != "misclassification":
         assert {frozenset(s.branches) for s in few} == {frozenset(s.branches) for s in every}
 
 
@@ -108,7 +111,7 @@ def test_row_order(problem, random):
     )
 
 
-@given(problems(limits=False, missing=True), st.data())
+@given(problems(without=["min_split", "min_leaf"], missing=True), st.data())
 def test_weights_repeat(problem, more):
     data, rules = problem[0], evolve(problem[1], min_split=0, min_leaf=0)
     times = [1, *(more.draw(st.integers(0, 3)) for _ in data.rows[1:])]
@@ -245,7 +248,7 @@ def listed(tree, first=0):
 @given(st.data())
 def test_only_all_trees_conform(more):
     _, rules = more.draw(problems((tl.CART, tl.ID3, tl.C45), most=1))
-    data = more.draw(tables(rules, fewest=3, most=4, widths=(1, 2)))
+    data = more.draw(tables(rules, fewest=3, most=5, widths=(1, 2)))
     data = evolve(
         data, target=Column(Categorical("y", "PQ"), [min(y, "Q") for y in data.target.cells])
     )
@@ -257,3 +260,24 @@ def test_only_all_trees_conform(more):
         if {f.grade for f in report.findings} <= {"tie"}:
             conforming.add(shape(report.tree, data))
     assert conforming == {shape(tree, data) for tree in tl.all_trees(data, rules)}
+
+
+@given(problems(**MESSY))
+def test_stops_hold(problem):
+    data, rules = problem
+    for path, leaf in paths(tl.grow(data, rules).root):
+        match getattr(leaf, "stop", None):
+            case tl.NoExamples():
+                assert leaf.summary.rows == 0
+            case tl.Pure():
+                assert leaf.summary.error == 0 < leaf.summary.rows
+            case tl.TooDeep(limit):
+                assert len(path) == limit == rules.max_depth
+            case tl.TooFewRows(rows, limit):
+                assert leaf.summary.rows == rows < limit == rules.min_split
+            case tl.LowImpurity(impurity, limit):
+                assert (
+                    rules.measure.impurity(leaf.summary) == impurity < limit == rules.min_impurity
+                )
+            case tl.LowGain(gain, limit):
+                assert gain < limit == rules.min_gain or (gain, rules.zero_gain) == (0, "stop")

@@ -52,8 +52,8 @@ def partitioned(draw):
 TERMS = st.lists(st.tuples(NUMBER, st.fractions(Fraction(1, 6), 12, max_denominator=6)), max_size=3)
 
 
-@given(TERMS, TERMS, WEIGHT, WEIGHT)
-def test_exact_order(left, right, p, q):
+@given(TERMS, TERMS, WEIGHT, WEIGHT, st.integers(12, 80))
+def test_exact_order(left, right, p, q, digits):
     (a, near_a), (b, near_b) = (
         (total(c * log2(x) for c, x in terms), sum(c * oracle.log2(x) for c, x in terms))
         for terms in (left, right)
@@ -63,6 +63,10 @@ def test_exact_order(left, right, p, q):
         return (x > oracle.TINY) - (x < -oracle.TINY)
 
     assert compare(a, b) == sign(near_a - near_b)
+    # The same sum in other terms, and then a hair more, which no float can tell from it.
+    same = total(c * (log2(x * 7 * p) - log2(7 * p)) for c, x in left)
+    hair = log2(1 + Fraction(1, 10**digits))
+    assert [compare(a, same), compare(a, same + hair), compare(same + hair, a)] == [0, -1, 1]
     ratios = Ratio(a, log2(1 + p)), Ratio(b, log2(1 + q))
     assert compare(*ratios) == sign(near_a / oracle.log2(1 + p) - near_b / oracle.log2(1 + q))
 

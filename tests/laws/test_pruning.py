@@ -1,3 +1,4 @@
+import math
 from fractions import Fraction
 from itertools import islice, pairwise, product
 from statistics import NormalDist
@@ -10,6 +11,7 @@ import treelaws as tl
 from tests.tables import problems, records
 from treelaws.core.pessimism import pessimistic_errors
 from treelaws.core.predict import predict
+from treelaws.core.rules import VALIDATION_TIES
 from treelaws.core.sample import Sample
 from treelaws.core.tree import leaves
 from treelaws.core.weakest_link import weakest_link_path
@@ -34,6 +36,7 @@ def prunable(draw, raising=False, **options):
     if method.validates:
         cut = len(data.rows) * 2 // 3
         data, validation = data.take(data.rows[:cut]), data.take(data.rows[cut:])
+    rules = evolve(rules, validation_ties=draw(st.sampled_from(VALIDATION_TIES)))
     return data, tl.grow(data, rules), method, validation
 
 
@@ -156,7 +159,21 @@ def test_pessimistic_bound(n, share, confidence):
     bound, digits = pessimistic_errors(n, e, confidence), Fraction(1, 10**50)
     assert abs(NormalDist().cdf(-z) - confidence) < 1e-15
     assert e <= bound <= max(n, 1)
+    assert (bound > e) == (e < n) or n < 1
+    if 0 < e < 1:
+        ends = [pessimistic_errors(n, Fraction(k), confidence) for k in (0, 1)]
+        assert bound == ends[0] + e * (ends[1] - ends[0])
+    if e >= 1 and e + Fraction(1, 2) >= n:
+        assert bound == n
     if e >= 1 and e + Fraction(1, 2) < n:
+        assert bound > e + Fraction(1, 2)
         assert abs((bound - e - Fraction(1, 2)) ** 2 - z * z * bound * (1 - bound / n)) < digits
-    if e == 0 and n.denominator == 1:
-        assert abs((1 - bound / n) ** n - confidence) < digits
+    whole = Fraction(math.ceil(n))
+    clean = pessimistic_errors(whole, Fraction(0), confidence)
+    assert abs((1 - clean / whole) ** whole - confidence) < digits
+
+
+@given(PROBLEMS)
+def test_collapse_is_free_rent(problem):
+    data, tree = problem[0], tl.grow(*problem)
+    assert tl.prune(tree, data, tl.Collapse()).root == at(tree, data, 0, "error").root

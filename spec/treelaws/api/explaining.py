@@ -8,14 +8,16 @@ from toolz import concat
 from treelaws.api.start import as_rules, start
 from treelaws.core.candidates import by_attribute
 from treelaws.core.decision import Decision, decide, dictated_order, testable
+from treelaws.core.prune import Options, Priced, choose, prune
 from treelaws.core.rules import CART, Rules
 from treelaws.core.selection import best_by_gain
 from treelaws.core.site import Site
 from treelaws.core.splits import Split
 from treelaws.core.stops import BeforeSplits
+from treelaws.core.tree import Head, Leaf, assemble
 from treelaws.fast.screen.table import Screening
 from treelaws.fast.tiers import with_every_split
-from treelaws.render.working import Explanation, Working
+from treelaws.render.working import Explanation, PruningWorking, Working
 
 
 def explain(
@@ -26,10 +28,35 @@ def explain(
     exact: bool = False,
     every_candidate: bool = False,
 ) -> Explanation:
-    """The working at each node, with each attribute's best split or with every candidate."""
+    """The working at each node, with each attribute's best split or with every candidate.
+
+    If the rules prune, the working of each method follows.
+    """
     site = start(data, as_rules(rules), validation, Screening(each_attribute=True)).site
     nodes = tuple(_workings(with_every_split(site) if every_candidate else site, every_candidate))
-    return Explanation(nodes, site.rules, exact)
+    tree, pruning = assemble(map(_head, nodes)), []
+    for method in site.rules.pruning:
+        pruned = prune(tree, site, method)
+        weighed = ((own, choose(method, own, site.rules)) for own in _weighed(pruned))
+        pruning.append(PruningWorking(method, tuple(weighed)))
+        tree = pruned.node
+    return Explanation(nodes, site.rules, exact, tuple(pruning))
+
+
+def _head(node: Working) -> Head:
+    taken = node.choices[0]
+    if isinstance(taken, Split):
+        return node.summary, taken.test
+    return Leaf(node.summary, node.answers[0], taken)
+
+
+def _weighed(pruned: Priced) -> Iterator[Options]:
+    pending: list[Priced | Options] = [pruned]
+    while pending:
+        if isinstance(done := pending.pop(), Options):
+            yield done
+        else:
+            pending += reversed(done.working)
 
 
 def _workings(root: Site, every_candidate: bool) -> Iterator[Working]:

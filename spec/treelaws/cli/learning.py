@@ -66,7 +66,7 @@ def grow(**options: Any) -> None:
 )
 @shared.output_option
 @shared.rule_options
-@shared.validation_option
+@methods.method_options("--prune")
 @shared.file_options
 def explain(exact: bool, every_candidate: bool, **options: Any) -> None:
     """Show the working at each node.
@@ -75,8 +75,9 @@ def explain(exact: bool, every_candidate: bool, **options: Any) -> None:
     Examples:
       treelaws explain example:jeeves --rules id3 --exact
       treelaws explain example:jeeves-noisy --rules c45 --validation example:jeeves-test
+      treelaws explain example:jeeves --prune cost-complexity --alpha 1/28
     """
-    rules = shared.rules_of(options)
+    rules = methods.with_pruning(shared.rules_of(options), options)
     data = shared.data_of(options["data"], options, rules)
     validation = methods.validation_of(options, data)
     working = explaining.explain(

@@ -1,12 +1,14 @@
 """The working at each node, as a student would set it out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from attrs import field, frozen
 
 from treelaws.core.dataset import Answer
 from treelaws.core.decision import Outcome
+from treelaws.core.methods import Method
+from treelaws.core.prune import Options, Priced
 from treelaws.core.routing import Condition, Multiway
 from treelaws.core.rules import Rules
 from treelaws.core.splits import Split
@@ -16,7 +18,10 @@ from treelaws.exact.logs import Score, near
 from treelaws.exact.notation import formula, rounded
 from treelaws.render import words
 from treelaws.render.pictures import preformatted
+from treelaws.render.pruning import pruning_lines
 from treelaws.render.text import aligned, counts, visible
+
+PAGE_WIDTH = 96
 
 
 @frozen
@@ -36,17 +41,25 @@ class Working:
 
 
 @frozen
+class PruningWorking:
+    """What one method weighed, in order, and which option it took each time."""
+
+    method: Method
+    weighed: tuple[tuple[Options, Priced], ...]
+
+
+@frozen
 class Explanation:
-    """The working at every node of the tree before it is pruned. Print it to read it."""
+    """The working at every node of the full tree, and of any pruning. Print it to read it."""
 
     nodes: tuple[Working, ...] = field(repr=False)
     rules: Rules
     exact: bool = False
+    pruning: tuple[PruningWorking, ...] = field(default=(), repr=False, eq=False)
 
     def __str__(self) -> str:
         parts = ["\n".join(self._lines(number, node)) for number, node in enumerate(self.nodes)]
-        if self.rules.pruning:
-            parts.append("These rules go on to prune this tree.")
+        parts += ["\n".join(pruning_lines(own.method, own.weighed)) for own in self.pruning]
         return "\n\n".join(parts)
 
     def _repr_html_(self) -> str:
@@ -69,7 +82,7 @@ class Explanation:
             penalty = ["penalty"] if self.rules.numeric_penalty else []
             known = ["known share", f"{name} of known"] if _has_unknown(node) else []
             head = ["test", *known, f"{name} after", *penalty, "gain", *ratio, "", "branches"]
-            yield from aligned([head, *(self._row(split, node) for split in node.splits)], "  ")
+            yield from _table([head, *(self._row(split, node) for split in node.splits)])
         if node.barred:
             yield visible(f"  no admissible split: {', '.join(node.barred)}")
         if node.validation:
@@ -122,6 +135,19 @@ class Explanation:
             "best" if best else "",
             branches,
         ]
+
+
+def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """The rows in columns. If that is too wide, each row's last cell goes on a line of its own."""
+    lines = aligned(rows, "  ")
+    if max(map(len, lines)) <= PAGE_WIDTH:
+        yield from lines
+        return
+    head, *body = aligned([row[:-1] for row in rows], "  ")
+    yield head
+    for line, row in zip(body, rows[1:], strict=True):
+        yield line
+        yield visible(f"      {row[-1]}")
 
 
 def _has_unknown(node: Working) -> bool:

@@ -1,0 +1,56 @@
+"""The working of a pruning method, with the figures that a student would compute."""
+
+from collections.abc import Iterator, Sequence
+from typing import assert_never
+
+from treelaws.core.methods import Collapse, CostComplexity, ErrorBased, Method, ReducedError
+from treelaws.core.prune import Options, Priced
+from treelaws.core.tree import leaves
+from treelaws.exact.logs import total
+from treelaws.exact.notation import rounded
+from treelaws.render import words
+from treelaws.render.text import aligned, counts, visible
+
+
+def pruning_lines(method: Method, weighed: Sequence[tuple[Options, Priced]]) -> Iterator[str]:
+    yield _title(method)
+    if not weighed:
+        yield "  the tree is a single leaf"
+    for options, chosen in weighed:
+        yield visible(f"  At {words.path(options.path)} ({counts(options.cut.node.summary)})")
+        named = {"a leaf": options.cut, "the subtree": options.kept, "raised": options.raised}
+        rows = [[name, _figures(method, own)] for name, own in named.items() if own]
+        yield from aligned(rows, "    ")
+        if chosen is options.kept:
+            yield "    keep the subtree"
+        elif chosen is options.raised:
+            yield "    raise the heaviest child, and prune it again"
+        else:
+            yield "    cut to a leaf"
+
+
+def _title(method: Method) -> str:
+    match method:
+        case CostComplexity(alpha, kind):
+            return f"Cost-complexity pruning at α = {rounded(alpha)}, by {kind} risk"
+        case ReducedError():
+            return "Reduced-error pruning, by the loss on the validation rows"
+        case ErrorBased(confidence, _, margin):
+            return (
+                f"Error-based pruning, confidence {rounded(confidence)}, margin {rounded(margin)}"
+            )
+        case Collapse(margin):
+            return f"Collapsing, by the training error as grown, margin {rounded(margin)}"
+        case _:
+            assert_never(method)
+
+
+def _figures(method: Method, option: Priced) -> str:
+    own, cost = leaves(option.node), rounded(option.cost)
+    if isinstance(method, CostComplexity):
+        risk = option.cost - len(own) * method.alpha
+        return f"risk {rounded(risk)} + {len(own)} × α = {cost}"
+    if isinstance(method, ErrorBased):
+        wrong = rounded(total(leaf.summary.error for leaf in own))
+        return f"{wrong} wrong, counted as {cost}"
+    return f"loses {cost}"

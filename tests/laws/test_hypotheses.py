@@ -1,0 +1,160 @@
+"""Each hypothesis of a law is needed: here is a table on which the law fails without it."""
+
+from fractions import Fraction as F
+from math import comb
+
+import pytest
+from attrs import evolve, fields
+
+import treelaws as tl
+from tests.breaks import BREAKS, PACKAGE
+from tests.laws import test_fast, test_growth, test_measures, test_pruning
+from tests.tables import (
+    ABSOLUTE,
+    DRAWN_ELSEWHERE,
+    ERRORS,
+    LIMITS,
+    POISSON,
+    WAYS,
+    by,
+    cut,
+    every_table,
+    root,
+    says,
+    table,
+    tree_file,
+)
+from treelaws.core.decision import decide
+from treelaws.core.methods import RISKS
+from treelaws.core.pessimism import pessimistic_errors
+from treelaws.core.predict import if_then_rules
+from treelaws.core.tree import leaves
+
+
+def test_the_laws_draw_every_option_or_name_it():
+    assert {own.name for own in fields(tl.Rules)} == {*LIMITS, *WAYS, *DRAWN_ELSEWHERE}
+
+
+def size(tree):
+    return len(leaves(tree.root))
+
+
+@pytest.mark.parametrize(
+    ("rows", "rules"),
+    [
+        ("1:P 1:Q", tl.CART),
+        ("1:P ?:Q", tl.C45),
+        ("1:P 2:Q", evolve(tl.CART, max_depth=0)),
+        ("0,0:P 0,1:Q 1,0:Q 1,1:P", evolve(tl.CART, zero_gain="stop")),
+        ("1:P 2:Q 3:P", evolve(tl.C45, numeric_penalty=True)),
+        ("1,1:P 1,2:Q", evolve(tl.CART, order=[tl.Order("x0")])),
+        ("1:0 2:1", POISSON),
+    ],
+)
+def test_for_consistent_fit(rows, rules):
+    assert (
+        tl.grow(table(rows), rules).root.summary.error > 0
+        and size(tl.grow(table(rows), rules)) == 1
+    )
+
+
+def test_for_weights_repeat():
+    """A third of a row is below the default ``min_leaf``, and three such thirds are not."""
+    weighted, repeated = (
+        table("u,p:P v,p:Q v,p:Q ?,q:Q", (3, 3, 3, 3)),
+        table("u,p:P v,p:Q v,p:Q ?,q:Q " * 3),
+    )
+    assert size(tl.grow(weighted, tl.C45)) < size(tl.grow(repeated, tl.C45))
+
+
+def test_for_increasing_map():
+    assert size(tl.grow(table("1:P 2:Q"))) > size(tl.grow(table("1:P 1:Q")))
+    plain = tl.grow(table("0:P 0:P 10:Q"), validation=table("6:P"))
+    squared = tl.grow(table("0:P 0:P 100:Q"), validation=table("36:P"))
+    assert size(plain) < size(squared)
+    order = evolve(tl.CART, order=[tl.Order("x0"), tl.Order("x1", {"x0": 6})])
+    grown = [tl.grow(table(f"0,a:P 0,b:Q {x},a:R"), order) for x in (10, 100)]
+    assert size(grown[0]) < size(grown[1])
+
+
+def test_for_termination():
+    """Were missing not counted as a value, this depth would be 0."""
+    assert size(tl.grow(table("1:P ?:Q"))) == 2
+
+
+def test_for_leaves_partition_rules_agree_and_reduced_error():
+    data = table("a:P a:P a:P b:Q ?:Q")
+    tree = tl.grow(data, tl.C45)
+    assert [leaf.summary.rows for leaf in leaves(tree.root)] == [F(15, 4), F(5, 4)]
+    rules = if_then_rules(tl.grow(table("1:P 2:Q")).root)
+    assert not any(rule.covers({"x0": None}) for rule in rules)
+    kept = tl.prune(tree, data, tl.ReducedError(), validation=table("?:Q"))
+    assert size(kept) == 2 and tl.predict(kept, [[None]]) == [tree.root.summary.answers[0]]
+
+
+def test_for_only_all_trees_conform():
+    near_tie = table("1:P 2:Q 3:P", (1, 1, 1 + 1e-15))
+    stump, rules = tree_file(cut(1.5, 1, 2), says("P"), says("P")), evolve(tl.CART, max_depth=1)
+    assert tl.check(stump, near_tie, rules)
+    assert [tree.root.test.threshold for tree in tl.all_trees(near_tie, rules)] == [2.5, 2.5]
+    letters = "abcdefghijklmnopq"
+    even = table(" ".join(f"{c}:P {c}:Q" for c in letters))
+    assert tl.check(tree_file(by("subset", "ac", 1, 2), says("P"), says("P")), even, rules)
+    assert ("a", "c") not in {tree.root.test.values for tree in tl.all_trees(even, rules)}
+
+
+@pytest.mark.parametrize(
+    ("rows", "rules", "best"),
+    [
+        ("a:0 a:0 a:0 b:2 b:2 b:5 c:0 c:3 c:3 d:5 d:5 d:5", ABSOLUTE, ("a", "c")),
+        ("a:0 b:1 b:1 c:5", evolve(tl.CART_REGRESSION, min_leaf=2), ("a", "c")),
+    ],
+)
+def test_for_prefixes(rows, rules, best):
+    assert tl.grow(table(rows), rules).root.test.values == best
+
+
+def test_for_independence():
+    (split,) = decide(root(table("1:P 1:P 2:P 2:P 2:Q"), ERRORS)).best
+    assert split.gain == 0 and split.branches[0].shares != split.branches[1].shares
+
+
+def test_for_collapse_is_free_rent_and_idempotent():
+    data = table("1:P 1:P 2:P 2:P 2:Q")
+    sizes = [size(tl.prune(tl.grow(data), data, tl.CostComplexity(0, risk))) for risk in RISKS]
+    assert sizes == [1, 2]
+    data = table("1:P 2:Q 3:Q 4:P", (1, 1, 3, 0.5))
+    full = tree_file(cut(1, 1, 2), says("P"), cut(3, 3, 4), says("Q"), says("P"))
+    once = tl.prune(full, data, tl.Collapse(1))
+    assert size(once) > size(tl.prune(once, data, tl.Collapse(1)))
+
+
+def test_for_pruned_subtree():
+    data = table("a,u:P " * 10 + "a,v:Q " * 10 + "b,u:P b,v:Q b,u:P")
+    full = {"x0": {"a": {"x1": {"u": "P", "v": "Q"}}, "b": "P"}}
+    assert tl.prune(full, data, tl.ErrorBased()).root.test.attribute == "x1"
+
+
+def test_the_pessimistic_limit_is_only_near_the_binomial_one():
+    p = pessimistic_errors(F(14), F(5), F(1, 4)) / 14
+    chance = sum(comb(14, k) * p**k * (1 - p) ** (14 - k) for k in range(6))
+    assert 0.0001 < abs(chance - F(1, 4)) < 0.01
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rules", [tl.CART, tl.ID3, tl.C45], ids=["cart", "id3", "c45"])
+def test_laws_about_whole_trees_hold_on_every_small_table(rules):
+    growth = ("decision", "termination", "leaves_partition", "consistent_fit", "all_trees_conform")
+    for data in every_table(3):
+        for name in growth:
+            getattr(test_growth, f"test_{name}").hypothesis.inner_test((data, rules))
+        test_pruning.test_path_agrees.hypothesis.inner_test((data, rules), "impurity")
+        test_pruning.test_smallest_minimiser.hypothesis.inner_test((data, rules), F(1, 3), "error")
+
+
+def test_each_law_has_a_break_that_can_be_planted():
+    modules = (test_fast, test_growth, test_measures, test_pruning)
+    laws = {name[5:] for m in modules for name, f in vars(m).items() if hasattr(f, "hypothesis")}
+    assert laws == set(BREAKS)
+    for law, (name, old, _) in BREAKS.items():
+        assert old in (PACKAGE / name).read_text("utf-8"), law
