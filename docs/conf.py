@@ -4,7 +4,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent / "_ext"))
 
 project = "treelaws"
-extensions = ["sphinx.ext.autodoc", "sphinx_click", "examples", "laws", "mathml"]
+extensions = ["sphinx.ext.autodoc", "sphinx_click", "examples", "laws", "mathml", "teaching"]
 exclude_patterns = ["_build"]
 default_role = "math"
 highlight_language = "python"

@@ -43,18 +43,18 @@ BREAKS = {
         "tuple(weights) or target.values, tuple(weights.values()) or counts)",
     ),
     "increasing_map": (
-        "core/candidates.py",
-        "(exact(low) + exact(high)) / 2",
-        "exact(low) + Fraction(1, 2)",
+        "core/selection.py",
+        "lambda split: split.gain)",
+        "lambda s: s.gain + (s.gap[1] - s.gap[0] if s.gap else 0))",
     ),
     "midpoints_suffice": ("core/candidates.py", "(exact(low) + exact(high)) / 2", "exact(high)"),
     "prefixes": ("fast/prefixes.py", "return part.answers[0]", "return part.weight"),
     "weights_repeat": ("core/dataset.py", "number(self.weights.cells[row]) * fraction", "fraction"),
     "weight_conserved": ("core/routing.py", "weight / sum(weights)", "weight / max(weights)"),
     "leaves_partition": (
-        "core/routing.py",
-        "0 if number(value) <= threshold",
-        "0 if number(value) + 1 <= threshold",
+        "core/grow.py",
+        "return Leaf(site.summary",
+        "return Leaf(site.parent or site.summary",
     ),
     "shares_sum": ("core/predict.py", "end.share * count", "count"),
     "rules_agree": ("core/predict.py", "in reversed(everywhere)", "in everywhere[:0]"),
@@ -136,7 +136,17 @@ def fails_when_broken(law):
     with tempfile.TemporaryDirectory() as folder:
         path = shutil.copytree(PACKAGE, Path(folder) / "treelaws") / name
         path.write_text(path.read_text("utf-8").replace(old, new, 1), "utf-8")
-        command = [sys.executable, "-m", "pytest", "-q", "-x", "--tb=no", "tests/laws"]
+        command = [
+            "timeout",
+            "120",
+            sys.executable,
+            "-m",
+            "pytest",
+            "-q",
+            "-x",
+            "--tb=no",
+            "tests/laws",
+        ]
         command += ["-k", f"test_{law} and not test_for", "--hypothesis-profile", "unshrunk"]
         done = subprocess.run(command, env=os.environ | {"PYTHONPATH": folder}, capture_output=True)
     return f"::test_{law}".encode() in done.stdout

@@ -2,31 +2,31 @@
 
 import io
 import shlex
+import warnings
 from contextlib import chdir, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import ClassVar
 
+import prelude
 from click.testing import CliRunner
 from docutils import nodes
 from sphinx.util.docutils import SphinxDirective
 
+import treelaws as tl
 from treelaws.cli import main
 
-PRELUDE = """
-import warnings
-from fractions import Fraction
-from attrs import evolve
-import treelaws as tl
-from treelaws.core.place import Place
-from treelaws.core.rows import PlainRows, Sample
 warnings.simplefilter("ignore", tl.TableWarning)
-tennis = tl.read_table("example:jeeves")
-"""
+NAMES = {}
+
+
+def names(docname):
+    """What a page's examples share: the prelude, and all that the earlier ones defined."""
+    return NAMES.setdefault(docname, dict(vars(prelude)))
 
 
 def literal(text, language):
-    classes = ["output"] * (language == "text")
+    classes = ["output"] if language == "text" else []
     return nodes.literal_block(text, text.rstrip("\n"), language=language, classes=classes)
 
 
@@ -38,15 +38,15 @@ class Example(SphinxDirective):
     """Python, with what it prints and what it passes to ``draw``."""
 
     has_content = True
+    option_spec: ClassVar = {"hidden": bool}
 
     def run(self):
-        code, drawn, names = "\n".join(self.content), [], {}
-        exec(PRELUDE, names)
-        names["draw"] = lambda tree: drawn.append(picture(names["tl"].to_svg(tree)))
+        code, drawn, own = "\n".join(self.content), [], names(self.env.docname)
+        own["draw"] = lambda tree: drawn.append(picture(tl.to_svg(tree)))
         with redirect_stdout(io.StringIO()) as printed:
-            exec(code, names)
+            exec(code, own)
         output = [literal(printed.getvalue(), "text")] if printed.getvalue() else []
-        return [literal(code, "python"), *output, *drawn]
+        return [*([] if "hidden" in self.options else [literal(code, "python")]), *output, *drawn]
 
 
 class Command(SphinxDirective):
@@ -63,9 +63,11 @@ class Command(SphinxDirective):
             raise self.error(f"the command ended with {statuses}: {results[-1].output}")
         text = "".join(result.output for result in results)
         if "lines" in self.options:
-            text = "\n".join([*text.split("\n")[: self.options["lines"]], "..."])
+            lines, count = text.rstrip("\n").split("\n"), self.options["lines"]
+            note = f"[{len(lines) - abs(count)} lines are not shown]"
+            text = "\n".join([*lines[:count], note] if count > 0 else [note, *lines[count:]])
         shown = picture(text) if text.startswith("<svg") else literal(text, "text")
-        return [literal("\n".join(self.content), "shell"), *[shown] * bool(text)]
+        return [literal("\n".join(self.content), "shell"), *([shown] if text else [])]
 
 
 class File(SphinxDirective):

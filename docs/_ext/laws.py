@@ -1,50 +1,60 @@
-"""Laws and checker rules. The build fails if a law lacks its statement, derivation or test."""
+"""Laws and checker rules. The build fails if a law lacks its hypotheses, proof or test."""
 
 import ast
 import re
 from pathlib import Path
 
+from examples import literal
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
+from teaching import folded
 
 from treelaws.render.findings import RULES
 
 DOCS = Path(__file__).parents[1]
 ROOT = DOCS.parent
-LAW = re.compile(r"^\.\. law:: (\S+)\n\n((?:   .+\n)+)", re.MULTILINE)
-TESTS = {
-    node.name.removeprefix("test_").replace("_", "-"): f"tests/laws/{path.name}::{node.name}"
-    for path in sorted((ROOT / "tests" / "laws").glob("*.py"))
-    for node in ast.parse(path.read_text("utf-8")).body
-    if isinstance(node, ast.FunctionDef) and node.name.startswith("test_")
-    if any(ast.unparse(decorator).startswith("given(") for decorator in node.decorator_list)
-}
+LAW = re.compile(r"^\.\. law:: (\S+)\n\n(?:   .+\n)+\n((?:   .+\n)+)", re.MULTILINE)
+
+
+def law_tests():
+    """The file and the source of each Hypothesis test, by the name of its law."""
+    for path in sorted((ROOT / "tests" / "laws").glob("*.py")):
+        lines = (text := path.read_text("utf-8")).split("\n")
+        for node in ast.parse(text).body:
+            marks = getattr(node, "decorator_list", [])
+            if any(ast.unparse(mark).startswith("given(") for mark in marks):
+                source = "\n".join(lines[marks[0].lineno - 1 : node.end_lineno])
+                yield node.name.removeprefix("test_").replace("_", "-"), (path.name, source)
+
+
+TESTS = dict(law_tests())
 
 
 def pages():
-    """The text of each chapter in reading order, and of the reference pages."""
+    """The text of each page of Part II and the appendices, in reading order."""
     names = re.findall(
-        r"^   ((?:book|reference)/\S+)$", (DOCS / "index.rst").read_text("utf-8"), re.M
+        r"^   ((?:spec|appendix)/\S+)$", (DOCS / "index.rst").read_text("utf-8"), re.M
     )
     return [(DOCS / f"{name}.rst").read_text("utf-8") for name in names]
 
 
 class Law(SphinxDirective):
-    """The first paragraph is the statement, and the rest is the derivation."""
+    """The first paragraph is the hypotheses, the second the statement, and the rest the proof."""
 
     has_content, required_arguments = True, 1
 
     def run(self):
         (name,) = self.arguments
-        statement, _, derivation = "\n".join(self.content).partition("\n\n")
-        if not (statement and derivation and name in TESTS):
-            raise self.error(f"{name} needs a statement, a derivation and a Hypothesis test")
-        indented = statement.replace("\n", "\n   ")
-        return self.parse_text_to_nodes(
-            f".. _law-{name}:\n\n.. rubric:: Law: {name}\n\n"
-            f".. container:: law\n\n   {indented}\n\n"
-            f"{derivation}\n\n.. rst-class:: test\n\nTested by ``{TESTS[name]}``."
+        parts = "\n".join(self.content).split("\n\n", 2)
+        if len(parts) < 3 or name not in TESTS:
+            raise self.error(f"{name} needs hypotheses, a statement, a proof and a Hypothesis test")
+        given, statement = (part.replace("\n", "\n   ") for part in parts[:2])
+        text = self.parse_text_to_nodes(
+            f".. _law-{name}:\n\n.. rubric:: Law: {name}\n\n.. container:: law\n\n"
+            f"   **Given.** {given}\n\n   **Then.** {statement}\n\n**Proof.** {parts[2]}"
         )
+        file, source = TESTS[name]
+        return text + folded(f"Its test, in tests/laws/{file}", [literal(source, "python")])
 
 
 def table(head, rows):
@@ -61,14 +71,8 @@ class Laws(SphinxDirective):
         }
         if unstated := set(TESTS) - set(stated):
             raise self.error(f"these laws have a test and no statement: {sorted(unstated)}")
-        rows = [
-            (
-                f":ref:`{name} <law-{name}>`",
-                f"{text}\0``{TESTS[name].removeprefix('tests/laws/')}``",
-            )
-            for name, text in stated.items()
-        ]
-        return self.parse_text_to_nodes(table(("law and derivation", "statement and test"), rows))
+        entries = (f":ref:`{name} <law-{name}>`\n   {text}" for name, text in stated.items())
+        return self.parse_text_to_nodes("\n\n".join(entries))
 
 
 class Rules(SphinxDirective):
@@ -80,7 +84,7 @@ class Rules(SphinxDirective):
 def each_file_has_a_chapter(app, env):
     book = "".join(pages())
     for path in (ROOT / "spec" / "treelaws" / "core").rglob("[!_]*.py"):
-        if path.relative_to(ROOT).as_posix() not in book:
+        if f".. source:: core/{path.name}\n" not in book:
             logging.getLogger(__name__).warning("no chapter includes %s", path)
 
 

@@ -1,6 +1,7 @@
 """What differs between releases. CI runs this file under the oldest and the newest too."""
 
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -108,3 +109,15 @@ def test_no_false_alarm_away_from_the_known_bugs():
         if not (np.isnan(X).any() or close or model.criterion == "absolute_error"):
             verdicts[tl.check_sklearn(model, X, y, weights).verdict] += 1
     assert verdicts["violates"] == 0 and verdicts["conforms"] > 100
+
+
+def test_the_bug_in_the_readme_and_its_pictures():
+    X, y = [[np.nan], [5]], [1, 0]
+    model = DecisionTreeClassifier().fit(X, y)
+    report, pictures = tl.check_sklearn(model, X, y), Path(__file__).parents[2] / "docs" / "_static"
+    if release() < (1, 8):
+        assert (model.get_n_leaves(), report.verdict) == (1, "violates")
+        assert tl.to_svg(report) == (pictures / "found.svg").read_text()
+    else:
+        assert report.verdict == "conforms"
+        assert tl.to_svg(report) == (pictures / "right.svg").read_text()
