@@ -56,8 +56,9 @@ class Command(SphinxDirective):
     option_spec: ClassVar = {"status": int, "lines": int}
 
     def run(self):
+        commands = "\n".join(self.content).replace("\\\n", "").split("\n")
         with chdir(folder(self)):
-            results = [CliRunner().invoke(main, shlex.split(line)[1:]) for line in self.content]
+            results = [CliRunner().invoke(main, shlex.split(line)[1:]) for line in commands]
         statuses = [result.exit_code for result in results]
         if statuses != [0] * (len(results) - 1) + [self.options.get("status", 0)]:
             raise self.error(f"the command ended with {statuses}: {results[-1].output}")

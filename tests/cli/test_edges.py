@@ -102,8 +102,8 @@ def test_advice_can_be_pasted():
 
 def test_the_report_leads_with_the_wrong_test_and_counts_ties():
     Path("mine.txt").write_text(
-        "{'Outlook': {'Rain': 'Yes', 'Overcast': 'Yes', 'Sunny':"
-        "{'Temp': {'Hot': 'No', 'Cool': 'Yes', 'Mild': {'Wind': {'Weak': 'No', 'Strong': 'Yes'}}}}}}"
+        "{'Outlook': {'Rain': 'Yes', 'Overcast': 'Yes', 'Sunny': {'Temp':"
+        "{'Hot': 'No', 'Cool': 'Yes', 'Mild': {'Wind': {'Weak': 'No', 'Strong': 'Yes'}}}}}}"
     )
     lines = run("check", "mine.txt", "example:jeeves").stdout.splitlines()
     assert lines[:7] == [
@@ -123,3 +123,14 @@ def test_nothing_is_said_of_missing_values_where_there_are_none():
     tree = tree_file(cut(1, 1, 2, missing=0), says("P"), says("P"))
     assert "missing" not in str(tl.check(tree, table("1:P 2:P 3:Q")))
     assert "or missing" in str(tl.check(tree, table("1:P 2:P 3:Q ?:P")))
+
+
+def test_a_lone_leaf_and_whole_means_as_a_student_types_them():
+    Path("data.csv").write_text("x,y\n1,1\n2,3\n3,8\n4,20\n")
+    for text in ("8", "8.0\n", "'8'"):
+        Path("leaf.txt").write_text(text)
+        words = ("--rules", "cart-regression", "--max-depth", "0")
+        assert run("check", "leaf.txt", "data.csv", *words).exit_code == 0
+    Path("mine.txt").write_text("{'x <= 3.5': [4, 20]}")
+    said = run("check", "mine.txt", "data.csv", "--max-depth", "1").stdout
+    assert "it conforms with --rules cart-regression" in said

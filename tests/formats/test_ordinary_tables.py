@@ -41,7 +41,8 @@ def test_numbers_may_still_be_names():
 @pytest.mark.parametrize(
     "text",
     [
-        "| colour | size | y |\n|---|---:|:--|\n| red | 1 | no |\n| blue | 2.5 | yes |\n| red | 10 | yes |\n",
+        "| colour | size | y |\n|---|---:|:--|\n"
+        "| red | 1 | no |\n| blue | 2.5 | yes |\n| red | 10 | yes |\n",
         "colour | size | y\n--- | --- | ---\nred | 1 | no\nblue | 2.5 | yes\nred | 10 | yes\n",
         "|colour|size|y|\n|-|-|-|\n|red|1|no|\n|blue|2.5|yes|\n|red|10|yes|\n",
         "+--+--+\n|colour|size|y|\n+==+==+\n|red|1|no|\n|blue|2.5|yes|\n|red|10|yes|\n+--+--+\n",

@@ -1,11 +1,11 @@
 from fractions import Fraction
 
 from attrs import evolve
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import treelaws as tl
-from tests.tables import ENTROPY, problems, root
+from tests.tables import ABSOLUTE, ENTROPY, problems, root, table
 from treelaws.core.candidates import splits
 from treelaws.core.choosing_alpha import cross_validated, held_out_curve
 from treelaws.core.dataset import Categorical, Column, Dataset, Numeric
@@ -109,7 +109,9 @@ def test_screen_agrees(problem, random):
         assert screened == plain
 
 
-@given(problems(missing=True, weights=True))
+@example((table("1,a:P 2,b:Q 3,c:P ?,?:Q"), tl.CART))
+@example((table("1,a:0 2,b:5 3,c:1 ?,?:9"), evolve(ABSOLUTE, missing="fractional")))
+@given(problems(fewest=3, missing=True, weights=True))
 def test_sweep(problem):
     site = root(*problem)
     assert list(swept_splits(site, site.data.attributes)) == list(
@@ -125,6 +127,11 @@ def test_links_agree(problem, kind):
 
 
 @settings(max_examples=60)
+@example((table("1:P 1:P 2:Q 3:Q 2:Q ?:Q 3:P ?:P 4:P 2:Q"), tl.C45), "error")
+@example(
+    (table("1:0 1:0 2:4 3:4 2:5 ?:9 3:9 ?:1"), evolve(tl.CART_REGRESSION, missing="fractional")),
+    "error",
+)
 @given(problems(most=14, fewest=6, missing=True, weights=True), st.sampled_from(RISKS))
 def test_curves_agree(problem, kind):
     data, rules = problem

@@ -2,7 +2,7 @@ from fractions import Fraction
 from itertools import islice, product
 
 from attrs import evolve
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import treelaws as tl
@@ -18,6 +18,7 @@ from tests.tables import (
     records,
     root,
     says,
+    table,
     tables,
     tree_file,
     two_classes,
@@ -165,6 +166,7 @@ def test_consistent_fit(problem):
     assert tl.predict(tl.grow(data, rules), data) == list(data.target.cells)
 
 
+@example((table("a,a:P a,b:Q b,a:R b,b:R"), tl.ID3), [(0, "a"), (0, "z"), (0, "z")])
 @given(
     problems(),
     st.lists(st.tuples(st.integers(-1, 7), st.sampled_from("abcdz")), min_size=3, max_size=3),

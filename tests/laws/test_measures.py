@@ -1,7 +1,7 @@
 from fractions import Fraction
 
 from attrs import evolve
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from tests import oracle
@@ -113,6 +113,7 @@ def test_decrease_non_negative(drawn):
     assert decrease(impurity, summary(parts), [summary([part]) for part in parts]) >= 0
 
 
+@example((gini, [[1, 0], [0, 1], [1, 1]], pooled))
 @given(partitioned())
 def test_refinement(drawn):
     impurity, parts, summary = drawn

@@ -4,11 +4,11 @@ from itertools import islice, pairwise, product
 from statistics import NormalDist
 
 from attrs import evolve
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import treelaws as tl
-from tests.tables import problems, records
+from tests.tables import problems, records, table
 from treelaws.core.pessimism import pessimistic_errors
 from treelaws.core.predict import predict
 from treelaws.core.rules import VALIDATION_TIES
@@ -100,6 +100,7 @@ def test_smallest_minimiser(problem, alpha, kind):
     assert all(within(pruned, other) for cost, other in costs if cost == least)
 
 
+@example((table("1:0 2:2 3:9"), tl.CART_REGRESSION), Fraction(1), Fraction(2), "error")
 @given(PROBLEMS, ALPHA, ALPHA, RISK)
 def test_nested(problem, a, b, kind):
     tree = tl.grow(*problem)

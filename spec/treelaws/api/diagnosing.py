@@ -13,7 +13,7 @@ from treelaws.audit.foreign import ForeignTree
 from treelaws.audit.rounding import Floats
 from treelaws.audit.tree import conforms
 from treelaws.audit.walk import Audited
-from treelaws.core.dataset import Dataset
+from treelaws.core.dataset import Dataset, Numeric
 from treelaws.core.rules import Rules
 from treelaws.core.site import Site
 from treelaws.core.summary import Tally
@@ -21,6 +21,7 @@ from treelaws.exact.errors import InputError
 from treelaws.fast.screen.rows import ScreenedRows
 from treelaws.libraries.presets import PRESETS, dialect_of
 from treelaws.render import words
+from treelaws.tables.matching import matched_to
 
 COMMON_PRESETS = ("id3", "c45", "cart", "scikit-learn", "scikit-learn-regression")
 SLOW_CELLS = 4000
@@ -45,7 +46,8 @@ def diagnosis_of(
     def holds(change: str, other: Rules) -> bool:
         try:
             site = within_budget(start(data, other, validation).site, cells)
-            return conforms(audit_of(audit.tree, site, audit.floats.unit))
+            tree = matched_to(audit.tree, site.data.attributes, site.data.target.attribute)
+            return conforms(audit_of(tree, site, audit.floats.unit))
         except TooSlowError:
             untried.append(change)
         except InputError:
@@ -68,6 +70,10 @@ def diagnosis_of(
     }
 
     def stages() -> Iterator[Mapping[str, Rules]]:
+        if classes and isinstance(data.target.attribute, Numeric) and not audit.tree.numbered:
+            # The whole numbers in a typed tree's leaves may be means, and not classes.
+            as_numbers = evolve(rules, criterion="squared-error", categories="subset")
+            yield {"--rules cart-regression": as_numbers}
         yield changed([name] for name in values)
         yield presets
         yield changed(PAIRS)

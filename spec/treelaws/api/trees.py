@@ -50,6 +50,7 @@ READABLE = (
     "text of J48, Id3 or C4.5. A fitted scikit-learn model goes to check_sklearn(model, X, y)"
 )
 DICT = re.compile(r"\ufeff?\s*(\w+ *= *)?\{")
+BARE_LEAF = re.compile(r"\s*\S[^\n]{0,79}\s*")
 FILE_NAME = re.compile(r"[^\n{]*\.[A-Za-z][A-Za-z0-9]{0,5}")
 
 
@@ -71,7 +72,10 @@ def read_tree(source: Source, encoding: str = "utf-8") -> "Tree | ForeignTree | 
     """The tree in a file, or its text if that is a print, which is read with its table."""
     try:
         text = tree_text_of(source, encoding)
-        return from_json(text) if text.lstrip().startswith(("[", '"')) else _from_text(text)
+        if text.lstrip().startswith(("[", '"')):
+            return from_json(text)
+        is_leaf = BARE_LEAF.fullmatch(text) and not DICT.match(text)
+        return text.strip().strip("'") if is_leaf else _from_text(text)
     except InputError as error:
         named = str(source) in str(error)
         raise InputError(str(error) if named else f"{source}: {error}") from None

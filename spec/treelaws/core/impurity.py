@@ -93,7 +93,7 @@ def has_events(rates: Rates) -> bool:
 def decrease(impurity: Impurity, whole: Summary, parts: Iterable[Summary]) -> Exact:
     """How much purer the parts are, on average, than the whole, where W is a weight.
 
-        Δ = I(whole) − Σ (W_part / W) I(part)
+        Δ = impurity(whole) − Σ (W_part / W) impurity(part)
 
     Never negative (law: decrease-non-negative).
 

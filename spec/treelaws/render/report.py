@@ -60,7 +60,10 @@ class Report:
             lead = min(listed, key=_urgency)
             listed = [finding for finding in listed if finding is not lead]
             lines += ["", _heading(lead), *_described(lead, numbered, all)]
-        advice = [f"The tree conforms with {words.in_readers_terms(c)}" for c in self.diagnosis]
+        advice = [
+            f"Under other rules it is right: it conforms with {words.in_readers_terms(c)}"
+            for c in self.diagnosis
+        ]
         if advice or self.notes:
             lines += ["", *advice, *self.notes]
         for group in groupby(_heading, sorted(listed, key=_urgency)).values():

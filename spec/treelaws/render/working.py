@@ -74,6 +74,9 @@ class Explanation:
     def _lines(self, number: int, node: Working) -> Iterator[str]:
         summary, measure = node.summary, self.rules.measure
         name = measure.impurity.__name__.replace("_", " ")
+        name = {"squared error": "variance", "absolute error": "mean absolute error"}.get(
+            name, name
+        )
         yield visible(f"Node {number}, at {words.path(node.conditions)}")
         impurity = f"; {name} {self._figure(measure.impurity(summary))}" if summary.weight else ""
         yield visible(f"  {counts(summary)}{impurity}")
