@@ -39,8 +39,8 @@ BREAKS = {
     ),
     "row_order": (
         "core/summary.py",
-        "target.values, counts)",
-        "tuple(weights) or target.values, tuple(weights.values()) or counts)",
+        "target.values, counts,",
+        "tuple(weights) or target.values, tuple(weights.values()) or counts,",
     ),
     "increasing_map": (
         "core/selection.py",
@@ -125,6 +125,10 @@ BREAKS = {
         "list(cuts([missing, *groups]))[1:]",
         "list(cuts([missing, *groups]))",
     ),
+    "surrogates_agree": ("fast/agreement.py", "below[1] + totals[0] - below[0]", "below[1]"),
+    "priors_reweight": ("core/costs.py", "* data.weight / count if", "* data.weight if"),
+    "best_first": ("core/best_first.py", "arity(split.test) - 1 <=", "arity(split.test) - 2 <="),
+    "importances_sum": ("core/importance.py", "attribute] += fall\n", "attribute] = fall\n"),
     "links_agree": ("fast/links.py", "while links and", "while not links and links and"),
     "curves_agree": ("fast/curves.py", 'tree.rules.missing == "fractional" and', "False and"),
     "screen_agrees": ("fast/screen/shortlist.py", "- 2 * scoring.bound", "- 0 * scoring.bound"),

@@ -6,7 +6,8 @@ from hypothesis import HealthCheck, Phase, settings
 COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("seeded", derandomize=True, max_examples=100, **COMMON)
 settings.register_profile("thorough", derandomize=False, max_examples=3000, **COMMON)
-settings.register_profile("unshrunk", settings.get_profile("seeded"), phases=[Phase.generate])
+UNSHRUNK = [Phase.explicit, Phase.generate]
+settings.register_profile("unshrunk", settings.get_profile("seeded"), phases=UNSHRUNK)
 settings.load_profile("seeded")
 
 

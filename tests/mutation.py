@@ -171,9 +171,8 @@ def start_worker():
 
 class Plugin:
     def pytest_collection(self):
-        settings.register_profile(
-            "no shrinking", settings(), max_examples=50, phases=[Phase.generate]
-        )
+        phases = [Phase.explicit, Phase.generate]
+        settings.register_profile("no shrinking", settings(), max_examples=50, phases=phases)
         settings.load_profile("no shrinking")
 
     def pytest_runtestloop(self, session):

@@ -80,7 +80,7 @@ def partitions(column, rows, rules):
         ways = [[side, [v for v in values if v not in side]] for side in sides]
     for way in ways:
         parts = [[row for row in rows if column.cells[row[0]] in block] for block in way]
-        if not absent or rules.missing == "fractional":
+        if not absent or rules.missing != "each-side":
             yield parts, absent
         else:
             yield from (([p + absent * (p is side) for p in parts], []) for side in parts)
@@ -100,8 +100,9 @@ def admits(data, rules, parts, absent):
         any(data.target.cells[r[0]] for r in p) for p in parts
     ):
         return False
+    children = shared(parts, absent) if rules.missing == "fractional" else parts
     return (
-        all(sum(f for _, _, f in child) >= rules.min_leaf for child in shared(parts, absent))
+        all(sum(f for _, _, f in child) >= rules.min_leaf for child in children)
         and all(weight(part) >= rules.min_leaf_weight for part in parts)
         and sum(weight(part) >= rules.min_branch_weight for part in parts) >= 2
     )
@@ -116,7 +117,10 @@ def numeric_penalty(column, rows, admitted):
 
 
 def decision(data, rows, rules, depth=0):
-    """Whether the node may be a leaf, and its right splits as (attribute, sets of rows)."""
+    """Whether the node may be a leaf, and its right splits as (attribute, sets of rows).
+
+    Rows that surrogates route are left out.
+    """
     mixed = impurity(data, rows, rules.criterion)
     small = sum(f for _, _, f in rows) < rules.min_split
     if mixed < max(TINY, rules.min_impurity - TINY) or small or depth == rules.max_depth:
@@ -132,7 +136,8 @@ def decision(data, rows, rules, depth=0):
             if rules.criterion == "gain-ratio":
                 score = g / entropy([*map(weight, parts), weight(absent)])
             if penalty is None or g > TINY:
-                children = frozenset(map(frozenset, shared(parts, absent)))
+                stood_in = rules.missing == "surrogates"
+                children = frozenset(map(frozenset, parts if stood_in else shared(parts, absent)))
                 own.append((g, score, (column.name, children)))
         standing += [[s for s in own if s[0] > max(g for g, _, _ in own) - TINY]] * bool(own)
     if rules.average_gain and standing:

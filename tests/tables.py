@@ -100,6 +100,7 @@ def tables(
 
 LIMITS = {
     "max_depth": [0, 1, 2],
+    "max_leaves": [1, 2, 3],
     "min_split": [3, 4],
     "min_leaf": [2, 3],
     "min_leaf_weight": [1.5, 2],
@@ -114,13 +115,17 @@ LIMITS = {
 
 WAYS = {
     "categories": ["subset", "multiway", "one-vs-rest"],
-    "missing": ["each-side", "fractional"],
+    "missing": ["each-side", "fractional", "surrogates"],
     "average_gain": [True],
     "thresholds": ["training"],
 }
 
-DRAWN_ELSEWHERE = ("criterion", "pruning", "pre_pruning", "validation_ties", "dialect")
-"""The presets vary the first, the laws of pruning the next three, and the peers the last."""
+DRAWN_ELSEWHERE = {
+    "by the presets": ["criterion"],
+    "by the laws of pruning": ["pruning", "pre_pruning", "validation_ties"],
+    "by the law that reduces them to weights": ["priors", "losses"],
+    "by the peers": ["dialect"],
+}
 
 
 @st.composite
@@ -130,7 +135,9 @@ def problems(draw, presets=PRESETS, limits=True, without=(), **options):
     changes = WAYS | LIMITS if limits else WAYS
     names = sorted(set(changes) - set(without))
     for name in sorted(draw(st.sets(st.sampled_from(names), max_size=3))):
-        rules = evolve(rules, **{name: draw(st.sampled_from(changes[name]))})
+        value = draw(st.sampled_from(changes[name]))
+        binary = value == "surrogates" and rules.categories == "multiway"
+        rules = evolve(rules, **{name: value}, **{"categories": "subset"} if binary else {})
     return draw(tables(rules, **options)), rules
 
 

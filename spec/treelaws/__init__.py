@@ -6,6 +6,7 @@ The names listed here, and those of :mod:`treelaws.testing`, are the public ones
 from treelaws.api.checking import check
 from treelaws.api.explaining import explain
 from treelaws.api.growing import all_trees, grow
+from treelaws.api.importance import importances
 from treelaws.api.predicting import accuracy, class_shares, mean_squared_error, predict
 from treelaws.api.pruning import choose_alpha, prune, pruning_path
 from treelaws.api.scikit import check_sklearn
@@ -15,7 +16,7 @@ from treelaws.api.trees import Tree, from_json, to_dot, to_json, to_rules, to_sv
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core.dataset import Dataset
 from treelaws.core.methods import Collapse, CostComplexity, ErrorBased, ReducedError
-from treelaws.core.routing import Multiway, Presence, Subset, Test, Threshold
+from treelaws.core.routing import Multiway, Presence, Subset, Surrogate, Test, Threshold
 from treelaws.core.rules import C45, CART, CART_REGRESSION, ID3, Order, Rules
 from treelaws.core.stops import (
     LowGain,
@@ -28,6 +29,7 @@ from treelaws.core.stops import (
     Stop,
     TooDeep,
     TooFewRows,
+    TooManyLeaves,
     WorseOnValidation,
 )
 from treelaws.core.summary import Medians, Moments, Rates, Summary, Tally
@@ -77,12 +79,14 @@ __all__ = [
     "Stop",
     "Subset",
     "Summary",
+    "Surrogate",
     "TableWarning",
     "Tally",
     "Test",
     "Threshold",
     "TooDeep",
     "TooFewRows",
+    "TooManyLeaves",
     "Tree",
     "WorseOnValidation",
     "accuracy",
@@ -95,6 +99,7 @@ __all__ = [
     "from_arrays",
     "from_json",
     "grow",
+    "importances",
     "mean_squared_error",
     "predict",
     "prune",

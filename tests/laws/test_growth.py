@@ -61,11 +61,18 @@ def test_decision(problem):
     def rows_of(site):
         return frozenset((e.row, e.weight, e.fraction) for e in site.sample.examples)
 
+    def scored(test, site):
+        cells, stood_in = data.cells[test.attribute], rules.missing == "surrogates"
+        return frozenset(row for row in rows_of(site) if not (stood_in and cells[row[0]] is None))
+
     pending = [root(data, rules)]
     while pending:
         site = pending.pop()
         below = {c.test: site.below(c.test) for c in outcomes(site) if isinstance(c, Split)}
-        made = {(t.attribute, frozenset(filter(None, map(rows_of, s)))) for t, s in below.items()}
+        made = {
+            (test.attribute, frozenset(filter(None, (scored(test, own) for own in sites))))
+            for test, sites in below.items()
+        }
         stops = any(isinstance(choice, Stop) for choice in outcomes(site))
         assert (stops, made) == oracle.decision(data, sorted(rows_of(site)), rules, len(site.path))
         pending += [child for sites in [*below.values()][:1] for child in sites if rows_of(child)]

@@ -1,6 +1,7 @@
 """Each hypothesis of a law is needed: here is a table on which the law fails without it."""
 
 from fractions import Fraction as F
+from itertools import chain
 from math import comb
 
 import pytest
@@ -8,7 +9,7 @@ from attrs import evolve, fields
 
 import treelaws as tl
 from tests.breaks import BREAKS, PACKAGE
-from tests.laws import test_fast, test_growth, test_measures, test_pruning
+from tests.laws import test_fast, test_growth, test_measures, test_pruning, test_whole_cart
 from tests.tables import (
     ABSOLUTE,
     DRAWN_ELSEWHERE,
@@ -32,7 +33,11 @@ from treelaws.core.tree import leaves
 
 
 def test_the_laws_draw_every_option_or_name_it():
-    assert {own.name for own in fields(tl.Rules)} == {*LIMITS, *WAYS, *DRAWN_ELSEWHERE}
+    assert {own.name for own in fields(tl.Rules)} == {
+        *LIMITS,
+        *WAYS,
+        *chain(*DRAWN_ELSEWHERE.values()),
+    }
 
 
 def size(tree):
@@ -153,7 +158,7 @@ def test_laws_about_whole_trees_hold_on_every_small_table(rules):
 
 
 def test_each_law_has_a_break_that_can_be_planted():
-    modules = (test_fast, test_growth, test_measures, test_pruning)
+    modules = (test_fast, test_growth, test_measures, test_pruning, test_whole_cart)
     laws = {name[5:] for m in modules for name, f in vars(m).items() if hasattr(f, "hypothesis")}
     assert laws == set(BREAKS)
     for law, (name, old, _) in BREAKS.items():

@@ -67,7 +67,52 @@ def sklearn_fit(seed):
     return model.fit(X, y, sample_weight=weights), X, y, weights
 
 
-def rpart_fits(count, folder):
+def whole_cart_fit(seed):
+    """A fit with the Poisson deviance, a constraint, or both pruning and a limit on leaves."""
+    rng, pick = np.random.default_rng(seed), random.Random(seed).choice
+    n, width = pick([12, 30, 60, 120]), pick([1, 2, 3])
+    columns = [rng.normal(size=n), rng.integers(0, 4, n), rng.integers(0, 30, n) / 10]
+    X = np.column_stack(random.Random(seed).sample(columns, width)).astype(float)
+    signal = X[:, 0].argsort().argsort() / n + rng.normal(size=n) * 0.3
+    model, y = pick(
+        [
+            (
+                DecisionTreeRegressor(criterion="poisson"),
+                rng.poisson(np.exp(signal)) + np.eye(n)[0],
+            ),
+            (DecisionTreeRegressor(), pick([signal, signal.round(1)])),
+            (
+                DecisionTreeClassifier(criterion=pick(["gini", "entropy"])),
+                signal > np.median(signal),
+            ),
+        ]
+    )
+    constraint = {"monotonic_cst": [pick([1, 1, -1]), *(pick([0, 1, -1]) for _ in X.T[1:])]}
+    limits = {"ccp_alpha": pick([0.002, 0.01, 0.03]), "max_leaf_nodes": pick([3, 5, 9])}
+    options = pick([constraint, limits, constraint | limits, {"min_samples_leaf": pick([1, 3])}])
+    weights = pick([None, None, rng.integers(1, 4, n), rng.random(n) + 0.01])
+    model.set_params(random_state=seed, max_depth=pick([None, None, 3]), **options)
+    return model.fit(X, y, sample_weight=weights), X, y, weights
+
+
+WHOLE_CART = """
+      if (ncol(data) > 2) for (j in seq_len(ncol(data) - 1))
+        data[runif(n) < pick(0, 0.1, 0.25), j] <- NA
+      control[c("usesurrogate", "surrogatestyle", "maxsurrogate")] <-
+        c(pick(0, 1, 2, 2), pick(0, 0, 1), pick(0, 1, 2, 5, 5))
+      kept <- rowSums(!is.na(data)) > 1
+      if (classes) data$y <- factor(data$y, unique(sort(data$y[kept])))
+      k <- nlevels(data$y)
+      if (classes && runif(1) < 0.4) parms$prior <- diff(c(0, sort(sample(15, k - 1)), 16)) / 16
+      if (classes && runif(1) < 0.4) parms$loss <- matrix(sample(1:4, k^2, TRUE), k) * (1 - diag(k))
+      if (runif(1) < 0.25) cost <- sample(c(0.5, 1, 2, 3), ncol(data) - 1, TRUE)
+      later <- pick(NULL, NULL, 0.02, 0.06, 0.15)
+"""
+"""Missing values, priors, losses, costs and a later ``prune()``."""
+
+
+def rpart_fits(count, folder, more=""):
+    """Each fit, with R's own predictions for its table in a file that ends in .txt."""
     script = f"""
     pick <- function(...) {{ options <- list(...); options[[sample(length(options), 1)]] }}
     for (seed in 1:{count}) {{
@@ -85,10 +130,18 @@ def rpart_fits(count, folder):
       control <- rpart.control(
         minsplit = pick(2, 2, 5, 10, 20), minbucket = pick(1, 1, 2, 4), xval = 0,
         maxdepth = pick(30, 30, 2, 4), cp = pick(-1, 0, 0.01, 0.01, 0.03, 0.1))
-      fit <- if (classes) rpart(y ~ ., data, weights = w, control = control,
-                                parms = list(split = pick("gini", "information")))
-             else rpart(y ~ ., data, weights = w, control = control)
-      save(fit, data, sprintf("%04d", seed))
+      parms <- if (classes) list(split = pick("gini", "information"))
+      cost <- rep(1, ncol(data) - 1)
+      later <- NULL
+      {more}
+      fit <- if (classes) rpart(y ~ ., data, w, control = control, cost = cost, parms = parms)
+             else rpart(y ~ ., data, w, control = control, cost = cost)
+      answers <- function(fit) predict(fit, data[names(fit$where), , drop = FALSE],
+                                       type = if (classes) "class" else "vector")
+      pruned <- if (is.null(later)) fit else prune(fit, cp = later)
+      names(pruned$where) <- names(fit$where)
+      save(pruned, data, sprintf("%04d", seed))
+      writeLines(as.character(answers(pruned)), sprintf("%04d.txt", seed))
     }}
     """
     return run_r(script, folder)

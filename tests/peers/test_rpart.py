@@ -1,10 +1,11 @@
+import json
 from collections import Counter
 
 import pytest
 from click.testing import CliRunner
 
 import treelaws as tl
-from tests.peers.fits import outcome, rpart_fits
+from tests.peers.fits import WHOLE_CART, outcome, rpart_fits
 from tests.peers.programs import needs_r, run_r
 from tests.tables import faults
 from treelaws.cli import main
@@ -44,13 +45,9 @@ def test_no_false_alarm_on_the_data_that_it_ships(tmp_path):
 
 def test_what_is_not_modelled_is_named(tmp_path):
     script = """
-    k <- kyphosis; f <- Kyphosis ~ .
-    save(rpart(f, k, parms = list(prior = c(0.5, 0.5))), k, "prior")
-    save(rpart(f, k, parms = list(loss = matrix(c(0, 3, 1, 0), 2))), k, "loss")
-    save(rpart(f, k, cost = 1:3), k, "cost")
-    save(prune(rpart(f, k), cp = 0.05), k, "prune")
+    k <- kyphosis
     save(rpart(Number ~ Age, k, method = "poisson"), k, "poisson")
-    save(rpart(Mileage ~ ., cu.summary), cu.summary, "surrogates")
+    save(rpart(Kyphosis ~ ., k, weights = rep(0:2, 27)), k, "weight of zero")
     """
     for name, fit in run_r(script, tmp_path).items():
         report = tl.check(*fit)
@@ -118,3 +115,76 @@ def test_odd_calls(tmp_path):
 def test_the_exporter_stops_unless_it_has_the_fits_own_table(call, what, tmp_path):
     with pytest.raises(AssertionError, match=f"does not hold the {what}"):
         run_r(f"k <- kyphosis; f <- Kyphosis ~ .; save({call}, 'fit')", tmp_path)
+
+
+@pytest.mark.parametrize("count", [40, pytest.param(600, marks=pytest.mark.slow)])
+def test_the_whole_of_cart_gets_a_verdict_and_rs_own_predictions(count, tmp_path):
+    fits = rpart_fits(count, tmp_path, WHOLE_CART)
+    verdicts = Counter(outcome(tl.check(*fit)) for fit in fits.values())
+    print("rpart, the whole of CART", verdicts)
+    assert verdicts["violates"] == 0
+    assert verdicts["undecided"] < 0.01 * count
+    for name, fit in fits.items():
+        ours, theirs = tl.predict(*fit), (tmp_path / f"{name}.txt").read_text().split()
+        if not isinstance(ours[0], str):
+            ours, theirs = [*map(float, ours)], pytest.approx([*map(float, theirs)], rel=1e-13)
+        assert ours == theirs, name
+
+
+def test_a_wrong_surrogate_direction_or_leaf_is_caught_at_its_node(tmp_path):
+    script = 'save(rpart(Ozone ~ ., airquality), airquality, "air")'
+    tree, data = run_r(script, tmp_path)["air"]
+    assert tl.check(tree, data).verdict == "conforms"
+    sixth = {"Solar.R": None, "Wind": 14.9, "Temp": 66, "Month": 5, "Day": 6}
+    assert round(float(tl.predict(tree, [sixth])[0]), 2) == 21.18
+
+    def caught(number, change):
+        planted = json.loads((tmp_path / "air.json").read_text())
+        change(planted["nodes"][number])
+        return {
+            rule
+            for *at, rule, grade in faults(tl.check(planted, data, diagnose=False))
+            if (*at, grade) == (number, "violation")
+        }
+
+    for number, node in enumerate(tree.nodes):
+        if node.test is None:
+            assert "leaf.value" in caught(number, lambda n: n.update(predict=n["predict"] + 0.5))
+        elif node.test.surrogates:
+            for change in (
+                lambda n: n["surrogates"].pop(0),
+                lambda n: n["surrogates"][0]["sides"].reverse(),
+                lambda n: n["surrogates"][0]["test"].update(threshold=1000),
+            ):
+                assert "split.surrogate" in caught(number, change)
+
+
+def test_its_surrogates_on_a_worked_table(tmp_path):
+    script = """
+    data <- data.frame(y = factor(strsplit("aaaaabbbab", "")[[1]]), p = c(1:8, NA, NA), k = 1,
+                       s = c(1:4, 7, 5, 6, 8, 9, NA), t = c(9:7, NA, NA, 1:4, NA))
+    for (style in 0:1) for (use in 0:2) save(rpart(y ~ p + s + t + k, data, minsplit = 2,
+      minbucket = 1, maxdepth = 1, surrogatestyle = style, usesurrogate = use), data,
+      paste0(style, use))
+    """
+    fits = run_r(script, tmp_path)
+    assert {tl.check(*fit).verdict for fit in fits.values()} == {"conforms"}
+    grown = {name: tl.grow(data, tree.rules) for name, (tree, data) in fits.items()}
+    rows = {name: [leaf.summary.rows for leaf in t.root.children] for name, t in grown.items()}
+    assert [rows[name] for name in ("00", "01", "02", "12")] == [[5, 3], [5, 4], [6, 4], [7, 3]]
+    listed = {
+        name: [(s.test.attribute, s.test.threshold, 3 * s.credit) for s in t.root.test.surrogates]
+        for name, t in grown.items()
+    }
+    assert listed["02"] == [("s", 4.5, 2), ("t", 3.5, 1)]
+    assert listed["12"] == [("t", 3.5, 3), ("s", 4.5, 2)]
+
+
+def test_rounding_may_choose_the_last_resort(tmp_path):
+    script = """
+    data <- data.frame(p = c(1:3, 4:5, NA), k = 1, y = c(0, 0, 0, 9, 9, 4))
+    save(rpart(y ~ ., data, c(1, 2, 3, 3, 3, 1) / 10, minsplit = 2, maxdepth = 1), data, "tie")
+    """
+    tree, data = run_r(script, tmp_path)["tie"]
+    assert [node.claims[0].value for node in tree.nodes] == [6, 4, 2]
+    assert tl.check(tree, data).verdict == "conforms"

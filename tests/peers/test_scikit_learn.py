@@ -10,7 +10,7 @@ from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier, Rando
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import treelaws as tl
-from tests.peers.fits import outcome, sklearn_fit
+from tests.peers.fits import outcome, sklearn_fit, whole_cart_fit
 from tests.tables import cut, faults, says, tree_file
 
 
@@ -91,6 +91,25 @@ def test_no_false_alarm_on_random_fits(count):
     assert verdicts["floats could not tell"] <= 0.15 * count
 
 
+@pytest.mark.parametrize("count", [40, pytest.param(1000, marks=pytest.mark.slow)])
+def test_poisson_constraints_and_pruning_under_a_limit_get_a_verdict(count):
+    verdicts = Counter(tl.check_sklearn(*whole_cart_fit(seed)).verdict for seed in range(count))
+    print("scikit-learn, the whole of CART", verdicts)
+    assert verdicts["violates"] == 0
+    assert verdicts["undecided"] < 0.01 * count
+
+
+def test_a_constraint_clips_the_values_below_its_cut():
+    X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 6, 7, 9]
+    model = DecisionTreeRegressor(monotonic_cst=[1, 0]).fit(X, y)
+    assert (model.predict(X).tolist(), faults(tl.check_sklearn(model, X, y))) == (
+        [0, 5.5, 7, 9],
+        [],
+    )
+    model.tree_.value[leaf := model.apply(X)[1]] = 6
+    assert (leaf, "leaf.value", "violation") in faults(tl.check_sklearn(model, X, y))
+
+
 def test_frames_forests_and_an_executor():
     X, y = datasets.load_iris(return_X_y=True, as_frame=True)
     y = y.map(dict(enumerate(["NA", "b", "c"])))
@@ -137,7 +156,10 @@ def test_the_limit_on_leaves_is_checked():
 @pytest.mark.parametrize(
     ("model", "named"),
     [
-        (DecisionTreeRegressor(monotonic_cst=[1, 0, 0, 0]), "monotonic_cst"),
+        (
+            DecisionTreeRegressor(criterion="absolute_error", monotonic_cst=[1, 0, 0, 0]),
+            "monotonic",
+        ),
         (ExtraTreesClassifier(2), "random"),
     ],
 )

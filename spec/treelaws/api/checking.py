@@ -15,7 +15,7 @@ from treelaws.audit.remarks import misshapes
 from treelaws.audit.rounding import FLOAT64, UNITS
 from treelaws.audit.tree import judge_tree
 from treelaws.core.dataset import Categorical, Column, Dataset
-from treelaws.core.routing import Presence
+from treelaws.core.routing import Presence, surrogates_of
 from treelaws.core.rules import CART, Rules
 from treelaws.core.site import Site
 from treelaws.exact.errors import require
@@ -140,6 +140,7 @@ def _without_idle_sides(tree: ForeignTree, root: Site) -> ForeignTree:
             or isinstance(test, Presence)
             or test.missing is None
             or test.attribute in gappy
+            or surrogates_of(test)
         ):
             return node
         return evolve(node, test=evolve(test, missing=None))

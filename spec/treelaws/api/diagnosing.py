@@ -1,6 +1,7 @@
 """Trying a tree that fails under neighbouring rules."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -56,8 +57,12 @@ def diagnosis_of(
 
     def changed(groups: Iterable[Sequence[str]]) -> dict[str, Rules]:
         each: Iterable[Any] = changes(values, groups)
-        worth = (own for own in each if not any(flag in words.flags(own) for flag in untried))
-        return {words.flags(own): evolve(rules, **own) for own in worth}
+        found = {}
+        for own in each:
+            with suppress(InputError):  # Not every change goes with the other rules.
+                if not any(flag in words.flags(own) for flag in untried):
+                    found[words.flags(own)] = evolve(rules, **own)
+        return found
 
     values, classes = (
         other_values(audit.tree, rules, done.summaries),

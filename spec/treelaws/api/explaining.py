@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from toolz import concat
+from attrs import evolve
+from toolz import concat, first
 
 from treelaws.api.start import as_rules, start
+from treelaws.core.best_first import plans
 from treelaws.core.candidates import by_attribute
 from treelaws.core.decision import Decision, decide, dictated_order, testable
 from treelaws.core.prune import Options, Priced, choose, prune
@@ -13,7 +15,7 @@ from treelaws.core.rules import CART, Rules
 from treelaws.core.selection import best_by_gain
 from treelaws.core.site import Site
 from treelaws.core.splits import Split
-from treelaws.core.stops import BeforeSplits
+from treelaws.core.stops import BeforeSplits, TooManyLeaves
 from treelaws.core.tree import Head, Leaf, assemble
 from treelaws.fast.screen.table import Screening
 from treelaws.fast.tiers import with_every_split
@@ -32,7 +34,8 @@ def explain(
 
     If the rules prune, the working of each method follows.
     """
-    site = start(data, as_rules(rules), validation, Screening(each_attribute=True)).site
+    root = start(data, as_rules(rules), validation, Screening(each_attribute=True))
+    site = root.site
     nodes = tuple(_workings(with_every_split(site) if every_candidate else site, every_candidate))
     tree, pruning = assemble(map(_head, nodes)), []
     for method in site.rules.pruning:
@@ -40,7 +43,7 @@ def explain(
         weighed = ((own, choose(method, own, site.rules)) for own in _weighed(pruned))
         pruning.append(PruningWorking(method, tuple(weighed)))
         tree = pruned.node
-    return Explanation(nodes, site.rules, exact, tuple(pruning))
+    return Explanation(nodes, site.rules, exact, tuple(pruning), root.factors)
 
 
 def _head(node: Working) -> Head:
@@ -60,10 +63,16 @@ def _weighed(pruned: Priced) -> Iterator[Options]:
 
 
 def _workings(root: Site, every_candidate: bool) -> Iterator[Working]:
-    pending = [root]
+    pending, limit = [root], root.rules.max_leaves
+    turns = first(plans(root, limit))[1] if limit else []
+    taken_at = {bud.site.path: split for bud, split, _ in turns}
     while pending:
         site = pending.pop()
         decision = decide(site)
+        if limit and isinstance(decision.outcomes[0], Split):
+            own = taken_at.get(site.path, TooManyLeaves(limit))
+            rivals = [o for o in decision.outcomes if o != own] if isinstance(own, Split) else []
+            decision = evolve(decision, outcomes=(own, *rivals))
         yield _working(site, decision, every_candidate)
         if isinstance(taken := decision.outcomes[0], Split):
             pending += reversed(site.below(taken.test))

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from typing import Any
 
-from toolz import unique
+from toolz import first, unique
 
 from treelaws.api.start import FIRST_BEST, Progress, Start, as_rules, start
 from treelaws.api.trees import Tree
 from treelaws.core import grow as core
+from treelaws.core.best_first import best_first_trees
 from treelaws.core.dataset import Dataset
 from treelaws.core.prune import prune
 from treelaws.core.rules import CART, Rules
@@ -36,9 +37,14 @@ def grow(
     :param progress: called with each further share of the work that is done.
     """
     root = start(data, as_rules(rules), validation, None if plain else FIRST_BEST)
-    for limit in ("max_leaf_nodes", "max_features"):
-        require(not getattr(root.stated.dialect, limit, None), f"{limit} is checked, but not grown")
+    drawn = getattr(root.stated.dialect, "max_features", None)
+    require(not drawn, "max_features is checked, but not grown")
     on_leaf = root.on_leaf(progress)
+    if limit := root.site.rules.max_leaves:
+        node = first(best_first_trees(root.site, limit))
+        if progress:
+            progress(1)
+        return finished(node, root)
     if executor:
         return finished(grow_in_parallel(root.site, executor, on_leaf or (lambda _: None)), root)
     call = core.grow(root.site)
@@ -48,7 +54,9 @@ def grow(
 def all_trees(data: Any, rules: Rules | str = CART, *, validation: Any = None) -> Iterator[Tree]:
     """Every right tree, one at a time. If the rules prune, each distinct result of pruning them."""
     root = start(data, as_rules(rules), validation)
-    trees = (finished(node, root) for node in core.all_trees(root.site))
+    limit = root.site.rules.max_leaves
+    nodes = best_first_trees(root.site, limit) if limit else core.all_trees(root.site)
+    trees = (finished(node, root) for node in nodes)
     yield from unique(trees, key=lambda tree: tree.root) if root.site.rules.pruning else trees
 
 

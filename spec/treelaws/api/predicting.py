@@ -12,6 +12,7 @@ from treelaws.api.trees import AnyTree, flat, on_table
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core import predict as core
 from treelaws.core.dataset import Answer, Attribute, Categorical, Column, Dataset, Numeric, Row
+from treelaws.core.rules import CART
 from treelaws.core.sample import Sample
 from treelaws.core.summary import Moments, Tally
 from treelaws.core.tree import Tree
@@ -53,8 +54,9 @@ class Query:
     def answers(self) -> list[Answer]:
         if isinstance(tree := self.tree, Tree):
             return [core.predict(tree, row) for row in self.rows]
-        answers = []
-        for row, end in enumerate(map(tree.end, self.rows)):
+        answers, dialect = [], dialect_of(tree.rules or CART)
+        ends = (dialect.end(tree, row) for row in self.rows)
+        for row, end in enumerate(ends):
             if omitted := tree.nodes[end].omits:
                 where = self.sheet.where(row)
                 raise InputError(f"{where} ends at node {end}, whose {omitted} is not given")
@@ -97,8 +99,8 @@ def scored(answers: Sequence[Answer], data: Dataset) -> Fraction:
     """The accuracy for classes, and the mean squared error for numbers."""
     given, truth = [answers[row] for row in data.rows], Sample.of(data).examples
     if isinstance(data.target.attribute, Numeric):
-        return core.mean_loss(Moments, given, truth)
-    return 1 - core.mean_loss(Tally, given, truth)
+        return core.mean_loss(Moments.over((), data.target.attribute), given, truth)
+    return 1 - core.mean_loss(Tally.of(), given, truth)
 
 
 def _score(tree: AnyTree, data: Any, kind: type[Attribute]) -> Fraction:

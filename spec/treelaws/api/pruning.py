@@ -1,21 +1,23 @@
 """Pruning a grown tree, its path, and the choice of α."""
 
 import random
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
 from attrs import evolve
 
 from treelaws.api.growing import described, grow
-from treelaws.api.start import Progress, as_rules, held_out, needs_validation, start
+from treelaws.api.start import Progress, Start, as_rules, needs_validation, start
 from treelaws.api.tables import as_dataset, tree_and_table
 from treelaws.api.trees import AnyTree, Tree, flat
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core import prune as pruning
 from treelaws.core import tree as core
 from treelaws.core.choosing_alpha import Curve, Trial, best_trial
+from treelaws.core.costs import reweighted
 from treelaws.core.dataset import Dataset
 from treelaws.core.methods import RISKS, Method
 from treelaws.core.rules import CART, Rules
@@ -25,6 +27,7 @@ from treelaws.exact.errors import InputError, require
 from treelaws.exact.recursion import Recursion, run
 from treelaws.fast.curves import cached_curve, merged_trials
 from treelaws.fast.links import merged_link_path
+from treelaws.libraries.presets import dialect_of
 from treelaws.render.path import PruningPath
 from treelaws.tables.advice import option
 from treelaws.tables.matching import matched_to
@@ -47,9 +50,8 @@ def prune(
         validation is not None or not method.validates,
         f"reduced-error pruning needs a validation table: give it with {option('validation')}",
     )
-    whole, site = fitted(tree, data, rules)
-    if method.validates:
-        site = evolve(site, validation=held_out(validation, site.data, site.rules))
+    whole, root = fitted(tree, data, rules)
+    site = evolve(root.site, validation=root.held_out(validation) if method.validates else None)
     node = pruning.prune(whole.root, site, method).node
     return described(node, site.data, evolve(whole.rules, pruning=[*whole.rules.pruning, method]))
 
@@ -80,10 +82,10 @@ def choose_alpha(
     :param validation: a table to score the steps on, in place of cross-validation.
     :param one_standard_error: whether to take the smallest tree within that of the least error.
     """
-    whole, site = fitted(tree, data, rules)
-    steps, data = _path(whole, risk).steps, site.data
+    whole, root = fitted(tree, data, rules)
+    steps, data = _path(whole, risk).steps, root.given
     if validation is not None:
-        curve = cached_curve(whole, steps, held_out(validation, data, site.rules))
+        curve = cached_curve(whole, steps, root.held_out(validation))
         trials = [Trial.of(step, losses) for step, (_, losses) in zip(steps, curve, strict=True)]
     else:
         require(
@@ -92,7 +94,7 @@ def choose_alpha(
         )
         parts, curves = _folds(data, folds, seed), []
         for curve in (executor.map if executor else map)(
-            partial(_fold_curve, data, whole.rules, risk), parts
+            partial(_fold_curve, data, whole.rules, root.factors, risk), parts
         ):
             curves.append(curve)
             if progress:
@@ -101,20 +103,20 @@ def choose_alpha(
     return PruningPath(steps, tuple(trials), best_trial(trials, one_standard_error).step)
 
 
-def fitted(tree: AnyTree, data: Any, rules: Rules | str | None) -> tuple[Tree, Site]:
+def fitted(tree: AnyTree, data: Any, rules: Rules | str | None) -> tuple[Tree, Start]:
     """The tree with the summaries that its data gives it."""
     tree, data = tree_and_table(tree, data)
     own = flat(tree)
     stated = as_rules(rules or own.rules or CART)
-    site = start(as_dataset(data, own, stated), evolve(stated, pruning=(), pre_pruning=False)).site
-    data = site.data
+    root = start(as_dataset(data, own, stated), evolve(stated, pruning=(), pre_pruning=False))
+    site, data = root.site, root.site.data
     node = run(_fit(matched_to(own, data.attributes, data.target.attribute), 0, site))
     if isinstance(tree, core.Tree) and stated == tree.rules:
         require(
             node == tree.root,
             "this is not the data that the tree was grown from: its counts differ",
         )
-    return described(node, data, stated), site
+    return described(node, data, stated), root
 
 
 def _fit(tree: ForeignTree, number: int, site: Site) -> Recursion[core.Node]:
@@ -123,8 +125,9 @@ def _fit(tree: ForeignTree, number: int, site: Site) -> Recursion[core.Node]:
         if node.answer is None:
             raise InputError(f"the {node.omits} of node {number} is not given")
         return core.Leaf(site.summary, node.answer, node.stop)
-    parts = site.below(node.test)
-    if sum(part.summary.rows for part in parts) != site.summary.rows:
+    dialect = dialect_of(site.rules)
+    parts = site.below(dialect.routed(site, node.test))
+    if sum(part.summary.rows for part in parts) != site.summary.rows and not dialect.strands_rows:
         raise InputError(f"node {number} has no branch for some of its rows: check shows which")
     children = yield (
         _fit(tree, child, part) for child, part in zip(node.children, parts, strict=True)
@@ -154,7 +157,13 @@ def _folds(data: Dataset, folds: int | Iterable[Hashable], seed: int) -> list[li
     return list(parts.values())
 
 
-def _fold_curve(data: Dataset, rules: Rules, risk: str, part: Sequence[int]) -> Curve:
-    held = set(part)
+def _fold_curve(
+    data: Dataset, rules: Rules, factors: Mapping[str, Fraction], risk: str, part: Sequence[int]
+) -> Curve:
+    held, rows = set(part), data.take(part)
     tree = grow(data.take(row for row in data.rows if row not in held), rules)
-    return cached_curve(tree, merged_link_path(tree, risk), Sample.of(data.take(part)))
+    return cached_curve(
+        tree,
+        merged_link_path(tree, risk),
+        Sample.of(reweighted(rows, factors) if factors else rows),
+    )

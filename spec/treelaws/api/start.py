@@ -2,13 +2,15 @@
 
 import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import Any
 
 from attrs import evolve, frozen
 
 from treelaws.api.tables import as_dataset
 from treelaws.audit.foreign import ForeignNode, ForeignTree
+from treelaws.core.costs import class_factors, reweighted, with_costs
 from treelaws.core.dataset import Categorical, Dataset
 from treelaws.core.rules import Rules
 from treelaws.core.sample import Sample
@@ -36,6 +38,14 @@ class Start:
 
     stated: Rules
     site: Site
+    given: Dataset
+    """The table before any priors or losses reweight it."""
+    factors: Mapping[str, Fraction]
+
+    def held_out(self, validation: Any) -> Sample:
+        """Validation rows, read and reweighted as the training rows were."""
+        data = dialect_of(self.stated).seen(as_dataset(validation, shaped_like(self.given)))
+        return Sample.of(reweighted(data, self.factors) if self.factors else data)
 
     def on_leaf(self, progress: Progress | None) -> Callable[[Summary], None] | None:
         whole = float(self.site.summary.rows)
@@ -68,10 +78,17 @@ def start(
     dialect = dialect_of(rules)
     data = suited_to(rules, dialect.seen(as_dataset(data, None, rules)))
     rules = _with_whole_limits(rules, data)
-    screening = evolve(screening, apart=dialect.apart) if screening and dialect.screened else None
-    site = fastest_site(Sample.of(data), rules, dialect.steps, screening)
-    sample = None if validation is None else held_out(validation, data, rules)
-    return Start(rules, evolve(site, rules=dialect.settled(rules, site.summary), validation=sample))
+    factors = (
+        class_factors(data, rules.priors, rules.losses) if rules.priors or rules.losses else {}
+    )
+    sample = Sample.of(with_costs(data, factors, rules.losses) if factors else data)
+    screened = screening and dialect.screened(rules)
+    screening = evolve(screening, apart=dialect.apart) if screening and screened else None
+    site = fastest_site(sample, rules, dialect.steps, screening)
+    root = Start(rules, evolve(site, rules=dialect.settled(site, factors)), data, factors)
+    if validation is None:
+        return root
+    return evolve(root, site=evolve(root.site, validation=root.held_out(validation)))
 
 
 class RulesWarning(UserWarning):
@@ -117,11 +134,6 @@ def suited_to(rules: Rules, data: Dataset) -> Dataset:
         f"{rules.criterion} needs a numeric target, but {data.target.name!r} holds categories",
     )
     return data
-
-
-def held_out(validation: Any, data: Dataset, rules: Rules) -> Sample:
-    """The validation rows, read as the training rows were."""
-    return Sample.of(dialect_of(rules).seen(as_dataset(validation, shaped_like(data))))
 
 
 def shaped_like(data: Dataset) -> ForeignTree:

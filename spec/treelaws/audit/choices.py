@@ -93,6 +93,10 @@ def rough_choices(site: Site, audit: Audit) -> list[Outcome]:
         return split.gain + audit.gain_error(site, (*split.branches, *best.branches)) >= best.gain
 
     made = (split for split in contenders(easy) if not next(easy.steps.vetoes(easy, split), None))
+    if site.rules.missing == "surrogates":
+        made = (
+            evolve(s, test=site.steps.with_surrogates(site, s.test)) for s in filter(close, made)
+        )
     return [*found, *filter(close, made)]
 
 

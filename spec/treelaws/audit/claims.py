@@ -6,17 +6,16 @@ from fractions import Fraction
 from typing import get_args
 
 from attrs import asdict, fields
-from toolz import unique
+from toolz import concat, unique
 
 from treelaws.audit.foreign import Claim
 from treelaws.audit.remarks import Cause, Grade, Remark
 from treelaws.audit.rounding import value_error
 from treelaws.audit.visit import Visit
-from treelaws.core.site import Site
 from treelaws.core.summary import Summary, Tally
 from treelaws.exact.errors import InputError
 from treelaws.exact.logs import Exact, Logs
-from treelaws.exact.numbers import ZERO
+from treelaws.exact.numbers import ONE, ZERO
 
 LAST_DIGIT = Fraction(1, 200)
 """A figure may be rounded to two decimals or five digits. A wider blur is reported where used."""
@@ -41,7 +40,7 @@ def judge_claims(visit: Visit) -> Iterator[Remark]:
     if node.summary and node.summary != visit.site.summary:
         claims = [*claims, *claims_of(node.summary)]
     for claim in claims:
-        if (right := _truth(claim, visit.site)) is None or claim.value == right:
+        if (right := _truth(claim, visit)) is None or claim.value == right:
             continue
         (stated, _), (true, uncertainty) = _estimate(claim.value), _estimate(right)
         beyond = abs(stated - true) - uncertainty - _error(claim, true, visit)
@@ -61,8 +60,10 @@ def _estimate(x: Exact) -> tuple[Fraction, Fraction]:
     return (Fraction(value), Fraction(error)) if error < math.inf else x.estimate(40)
 
 
-def _truth(claim: Claim, site: Site) -> Exact | None:
-    summary = site.summary
+def _truth(claim: Claim, visit: Visit) -> Exact | None:
+    site, summary = visit.site, visit.site.summary
+    if claim.quantity == "shares" and summary.weight:
+        summary = visit.audit.dialect.answering(site)
     if claim.quantity in BY_CLASS:
         if not isinstance(summary, Tally):
             raise InputError("the tree counts classes, but the target is a number")
@@ -82,7 +83,10 @@ def _error(claim: Claim, right: Fraction, visit: Visit) -> Fraction:
         case "impurity":
             return audit.dialect.impurity_error(site, audit.floats)
         case "error":
-            return node.weight * audit.gain_error(site)
+            dearest = max(concat(node.losses), default=ONE) if isinstance(node, Tally) else ONE
+            return node.weight * audit.gain_error(site) * dearest
+        case "shares":  # One may be found as 1 less the others, or be bounded by the parent's.
+            return 4 * audit.floats.drift(site.parent or node)
         case "total":
             return node.weight * value_error(node, audit.floats)
         case "low" | "high":

@@ -53,6 +53,7 @@ def other_values(
         "categories": CATEGORIES,
         "missing": () if rules.missing == "refuse" else ("each-side", "fractional"),
         "max_depth": [max(len(path) for _, path in tree.trails())] if real else [],
+        "max_leaves": [sum(not node.test for node in tree.nodes)] if rules.max_leaves else [],
         "min_split": [floor(min((summaries[n].rows for n in real), default=rules.min_split))],
         "min_leaf": [floor(min((p.rows for p in concat(real.values())), default=rules.min_leaf))],
         "min_gain": [Fraction(Context(3, ROUND_FLOOR).divide(least.numerator, least.denominator))],

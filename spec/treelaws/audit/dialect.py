@@ -12,12 +12,13 @@ from treelaws.audit import rounding
 from treelaws.audit.foreign import ForeignTree
 from treelaws.audit.remarks import Remark
 from treelaws.audit.rounding import Floats
-from treelaws.core.dataset import Dataset
+from treelaws.core.dataset import Dataset, Row
 from treelaws.core.decision import TEXTBOOK
-from treelaws.core.routing import Test
+from treelaws.core.routing import Surrogate, Test
 from treelaws.core.rules import Rules
 from treelaws.core.site import Site, Steps
 from treelaws.core.summary import Summary
+from treelaws.core.surrogates import agreement
 from treelaws.exact.logs import near
 from treelaws.exact.numbers import ZERO
 from treelaws.fast.screen.targets import Array
@@ -31,8 +32,28 @@ def _as_given(data: Dataset) -> Dataset:
     return data
 
 
-def _as_stated(rules: Rules, root: Summary) -> Rules:
-    return rules
+def _as_stated(root: Site, factors: Mapping[str, Fraction]) -> Rules:
+    return root.rules
+
+
+def _never(rules: Rules) -> bool:
+    return False
+
+
+def always(rules: Rules) -> bool:
+    return True
+
+
+def _as_written(site: Site, test: Test) -> Test:
+    return test
+
+
+def _own_or_parent(site: Site) -> Summary:
+    return site.own_or_parent
+
+
+def _follow(tree: ForeignTree, row: Row) -> int:
+    return tree.end(row)
 
 
 def _not_narrowed(site: Site, test: Test | None) -> Sequence[Site]:
@@ -64,7 +85,7 @@ class Dialect:
     options: type | None = None
     """The record of the library's own options, which is held in ``Rules.dialect``."""
     steps: Steps = TEXTBOOK
-    screened: bool = False
+    screened: Callable[[Rules], bool] = _never
     """Whether the screen may shortlist. Of the splits that they ask it for, the steps must then
     admit all that the textbook does, but for the cuts that ``apart`` bars."""
     apart: Callable[[Array, Array], Array] | None = None
@@ -75,8 +96,18 @@ class Dialect:
 
     seen: Callable[[Dataset], Dataset] = _as_given
     """The data as the library holds it."""
-    settled: Callable[[Rules, Summary], Rules] = _as_stated
-    """The rules, with any limit that the library scales by the root worked out."""
+    settled: Callable[[Site, Mapping[str, Fraction]], Rules] = _as_stated
+    """The rules, with what depends on the root and on the classes' reweighting worked out."""
+    routed: Callable[[Site, Test], Test] = _as_written
+    """A stated test, with whatever the library does to missing values and does not write down."""
+    agreement: Callable[[Site, Test, Surrogate], Fraction] = agreement
+    """What the library ranks surrogates by."""
+    strands_rows: bool = False
+    """Whether a row that no surrogate can route may stay at its node."""
+    answering: Callable[[Site], Summary] = _own_or_parent
+    """The summary that the library takes a node's answer and class shares from."""
+    end: Callable[[ForeignTree, Row], int] = _follow
+    """The node at which the library's own prediction ends."""
     narrowed: Callable[[Site, Test | None], Sequence[Site]] = _not_narrowed
     """The ways that a node may have been decided. It is right if it is right in any of them."""
     review: Callable[[Sequence[Remark], Audit, Mapping[int, Summary]], Sequence[Remark]] = _as_found

@@ -6,10 +6,11 @@ from itertools import count
 from typing import Literal
 
 from attrs import field, frozen
+from toolz import first
 
 from treelaws.core.dataset import Answer, Attribute, Row
 from treelaws.core.fields import as_tuple
-from treelaws.core.routing import Condition, Multiway, Test, arity, branch
+from treelaws.core.routing import Condition, Multiway, Test, arity, route, surrogates_of
 from treelaws.core.rules import Rules
 from treelaws.core.stops import Stop
 from treelaws.core.summary import Summary
@@ -141,9 +142,9 @@ class ForeignTree:
         """The node where the row ends: a leaf, or one whose branches all decline it."""
         number = 0
         while test := self.nodes[number].test:
-            if (taken := branch(test, row[test.attribute])) is None:
+            if not (taken := route(test, row, "each-side", ())):
                 break
-            number = self.nodes[number].children[taken]
+            number = self.nodes[number].children[first(taken)]
         return number
 
 
@@ -167,6 +168,9 @@ def _fault(node: ForeignNode) -> str | None:
         return f"needs {arity(node.test) or 'some'} children, and has {len(node.children)}"
     if node.test.missing is not None and not 0 <= node.test.missing < len(node.children):
         return f"sends missing values to child {node.test.missing}, which it does not have"
+    for own in surrogates_of(node.test):
+        if len(own.sides) != arity(own.test) or not set(own.sides) <= {0, 1}:
+            return "has a surrogate that does not give each of its branches the side 0 or 1"
     if isinstance(node.test, Multiway) and len(set(node.test.values)) < len(node.test.values):
         return "has two branches for one value"
     return None

@@ -4,20 +4,29 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from attrs import evolve
+from toolz import concat
 
 from treelaws.audit.choices import as_chosen, choices
 from treelaws.audit.pruned import judge_cut
 from treelaws.audit.remarks import GRADES, ALeaf, Cause, Remark
-from treelaws.audit.rounding import value_error
+from treelaws.audit.rounding import UNBOUNDED, value_error
 from treelaws.audit.visit import Visit
 from treelaws.core.decision import compete
 from treelaws.core.predict import mean_loss
 from treelaws.core.site import Site
 from treelaws.core.splits import Split
-from treelaws.core.stops import LowGain, LowImpurity, NoSplit, Pruned, Stop, WorseOnValidation
+from treelaws.core.stops import (
+    LowGain,
+    LowImpurity,
+    NoSplit,
+    Pruned,
+    Stop,
+    TooManyLeaves,
+    WorseOnValidation,
+)
 from treelaws.core.summary import Medians, Summary, Tally
 from treelaws.exact.logs import difference, near
-from treelaws.exact.numbers import ZERO
+from treelaws.exact.numbers import ONE, ZERO
 
 
 def judge_stop(visit: Visit) -> Remark | None:
@@ -77,6 +86,8 @@ def judge_case(visit: Visit) -> Remark | None:
 def _cases(site: Site) -> Iterator[Stop]:
     if site.rules.pruning:
         yield Pruned()
+    if site.rules.max_leaves:
+        yield TooManyLeaves()
     yield from site.steps.stops(site)
     decision = compete(site)
     if not decision.best:
@@ -88,7 +99,7 @@ def _cases(site: Site) -> Iterator[Stop]:
 
 def judge_answer(visit: Visit) -> Iterator[Remark]:
     """Whether the node's answer, if it gives one, has the least error."""
-    given, node = visit.node.answer, visit.site.own_or_parent
+    given, node = visit.node.answer, visit.audit.dialect.answering(visit.site)
     if visit.node.omits == "answer":
         yield visit.remark("leaf.value", "violation", Cause.NO_ANSWER, "null", node.answers)
     if given is None or (given,) == node.answers:
@@ -113,9 +124,12 @@ def _judge_class(visit: Visit, given: str, node: Tally) -> Remark:
         scores,
         weight=node.weight,
     )
+    if node.losses:
+        scores = (node.error_of(given) if given in node.classes else UNBOUNDED, node.error)
+        remark = evolve(remark, cause=Cause.CLASS_LOSS, scores=scores)
     if not visit.site.summary.weight:
         remark = remark.qualified(Cause.IN_EMPTY_NODE)
-    gap = (scores[1] - weight) / node.weight
+    gap = abs(scores[1] - scores[0]) / node.weight / max(concat(node.losses), default=ONE)
     if not gap:
         return evolve(remark, grade="tie")
     if gap <= 2 * visit.audit.floats.drift(node):
@@ -137,7 +151,7 @@ def _judge_number(visit: Visit, given: Fraction, node: Summary) -> Remark:
         return evolve(remark, grade="rounding")
     if cause is Cause.MEDIAN and site.summary.weight:
         # Rounded weights can tip the half-way point, at next to no cost in error.
-        own = mean_loss(Medians, [given] * len(site.sample.rows), site.sample.examples)
+        own = mean_loss(node, [given] * len(site.sample.rows), site.sample.examples)
         if (excess := own - node.error / node.weight) <= audit.gain_error(site):
             return remark.excused(audit.weighted(site, excess))
     return remark

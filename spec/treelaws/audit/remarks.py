@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from attrs import evolve, field, frozen
 
-from treelaws.core.routing import Condition, Test
+from treelaws.core.routing import Condition, Surrogate, Test
 from treelaws.core.stops import Stop
 from treelaws.exact.logs import Exact, Score
 from treelaws.exact.recursion import Trail
@@ -56,6 +56,11 @@ class Cause(Enum):
     BUT_NOT_MODELLED = auto()
     PREDICTS_OTHERWISE = auto()
     VALIDATION_TIE = auto()
+    CLASS_LOSS = auto()
+    SURROGATE_AGREES_LESS = auto()
+    SURROGATE_ABSENT = auto()
+    SURROGATE_NEEDLESS = auto()
+    LAST_RESORT = auto()
     AS_PRINTED = auto()
     NO_ANSWER = auto()
     OMITTED = auto()
@@ -71,7 +76,7 @@ class ALeaf:
     """The choice to make a leaf, for whatever reason."""
 
 
-Choice: TypeAlias = Test | ALeaf | Stop | str | Exact
+Choice: TypeAlias = Test | Surrogate | ALeaf | Stop | str | Exact
 
 
 @frozen

@@ -1,14 +1,19 @@
 """Judging a tree against whole right trees, where pruning moves tests and no node stands alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 
-from treelaws.audit.choices import choices
+from toolz import first
+
+from treelaws.audit.choices import choices, distinct, rough_choices
 from treelaws.audit.dialect import Audit
 from treelaws.audit.remarks import ALeaf, Cause, Remark
-from treelaws.audit.search import Budget, pruned_trees
+from treelaws.audit.search import Budget, cuts_only, pruned_trees
 from treelaws.audit.visit import Visit
+from treelaws.core.best_first import Bud, Plan, Turn, next_splits, plans, trees_of
 from treelaws.core.candidates import split_by
 from treelaws.core.decision import Outcome, decide
+from treelaws.core.prune import prune
 from treelaws.core.routing import Test
 from treelaws.core.site import Site
 from treelaws.core.splits import Split
@@ -57,9 +62,9 @@ def _branch_of_rows(site: Site, test: Test) -> dict[tuple[int, ...], int]:
     return {tuple(part.rows): k for k, part in enumerate(parts) if part.rows}
 
 
-def pairing(site: Site, own: Test, other: Test) -> dict[int, int] | None:
+def pairing(site: Site, own: Test, other: Test, any_attribute: bool) -> dict[int, int] | None:
     """For each branch of one test that takes rows, the other's branch that takes the same."""
-    if own.attribute != other.attribute:
+    if own.attribute != other.attribute and not any_attribute:
         return None
     mine, theirs = _branch_of_rows(site, own), _branch_of_rows(site, other)
     return {k: theirs[rows] for rows, k in mine.items()} if mine.keys() == theirs.keys() else None
@@ -77,7 +82,10 @@ def branch_against(
 ) -> tuple[Remark | None, Sequence[Node | None]]:
     """How a branch differs from the right tree's node, and that tree's node for each child."""
     site, unknown = visit.site, [None] * len(parts)
-    if isinstance(model, Branch) and (pairs := pairing(site, test, model.test)):
+    # Where no test is moved, a best split that parts the rows alike will do as well.
+    best_here = decide(site).best if cuts_only(site.rules) and not site.validation else ()
+    tied = any(split.test.attribute == test.attribute for split in best_here)
+    if isinstance(model, Branch) and (pairs := pairing(site, test, model.test, tied)):
         return None, [model.children[pairs[k]] if k in pairs else None for k in range(len(parts))]
     if sum(bool(part.weight) for part in parts) == 1:
         needless = visit.remark("split.needless", "harmless", Cause.ONE_BRANCH, test)
@@ -93,3 +101,44 @@ def branch_against(
     scores = (own.score, best.score) if scored else None
     moved = visit.remark("split.best", "violation", Cause.PRUNING_MOVES, test, [model.test], scores)
     return moved, unknown
+
+
+def best_first_models(audit: Audit) -> Iterator[Node]:
+    """The right trees under a limit on leaves, pruned. Ties like the judged tree's come first."""
+    root, limit, made = audit.root, audit.root.rules.max_leaves or 1, set(_divisions(audit))
+
+    def pruned(plan: Plan) -> Node:
+        node = first(trees_of(plan))
+        for method in root.rules.pruning:
+            node = prune(node, root, method).node
+        return node
+
+    def search(right: Callable[[Site], Iterable[Outcome]], budget: Budget) -> Iterator[Plan]:
+        @cache
+        def below(bud: Bud, test: Test) -> list[Bud]:
+            return list(map(as_bud, bud.site.below(test)))
+
+        def as_bud(site: Site) -> Bud:
+            return Bud(site, list(distinct(site, sorted(right(site), key=partial(unlike, site)))))
+
+        def unlike(site: Site, choice: Outcome) -> bool:
+            return isinstance(choice, Split) and _division(site, choice.test) not in made
+
+        top, seen = as_bud(root), set()
+        pending: list[tuple[list[Bud], list[Turn]]] = [([top], [])]
+        while pending:
+            buds, turns = pending.pop()
+            if not (chosen := next_splits(buds, limit)):
+                budget.left -= len(audit.tree.nodes)
+                yield top, turns
+            for bud, split in sorted(chosen, key=lambda o: unlike(o[0].site, o[1]))[::-1]:
+                after = [*(own for own in buds if own is not bud), *below(bud, split.test)]
+                if (state := frozenset(after)) not in seen:
+                    seen.add(state)
+                    budget.spend()
+                    pending.append((after, [*turns, (bud, split, below(bud, split.test))]))
+
+    yield pruned(first(plans(root, limit)))
+    yield from map(pruned, search(choices, Budget()))
+    if audit.pruning_error:
+        yield from map(pruned, search(lambda site: rough_choices(site, audit), Budget()))

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from treelaws.audit.choices import as_chosen, pre_pruning_allows, without_pre_pruning
 from treelaws.audit.remarks import ALeaf, Cause, Remark
 from treelaws.audit.shortfall import as_good, shortfall
+from treelaws.audit.surrogates import bare, judge_surrogates
 from treelaws.audit.visit import Visit
 from treelaws.core.candidates import split_by
 from treelaws.core.decision import Decision, compete
 from treelaws.core.routing import Multiway, Presence, Subset, Test, Threshold, branch
+from treelaws.core.sample import Sample
 from treelaws.core.site import Site
 from treelaws.core.splits import Split
 from treelaws.core.stops import Pure, Stop, WorseOnValidation
@@ -23,8 +25,9 @@ def judge_split(
 ) -> Iterator[Remark]:
     """What there is to say of a test, given the decision before any pre-pruning."""
     site, right = visit.site, decision.outcomes
-    if site.rules.missing == "fractional" and None in site.sample.values(test.attribute):
-        own = split_by(site, test)
+    surrogates = site.rules.missing == "surrogates"
+    if site.rules.sets_missing_aside and None in site.sample.values(test.attribute):
+        own = split_by(site, bare(test) if surrogates else test)
     else:
         own = Split(test, site.rules.measure, site.summary, tuple(parts))
     if (branches := sum(bool(part.weight) for part in own.branches)) < 2:
@@ -39,6 +42,8 @@ def judge_split(
     elif len(right) > 1:
         best = as_chosen(right)
         yield visit.remark("split.best", "tie", Cause.TIED, test, best, choices=len(right))
+    if surrogates and (remark := judge_surrogates(visit, test)):
+        yield remark
     may_keep, may_cut = pre_pruning_allows(site, test)
     if not may_keep:
         yield _late(visit, test, WorseOnValidation())
@@ -62,6 +67,9 @@ def lost_rows(visit: Visit, test: Test, parts: Sequence[Summary]) -> Remark | No
         # The second branch was stated as a set too, and so takes no more than that.
         stated = Multiway(test.attribute, (*test.values, *visit.node.rest), test.missing)
         unrouted = site.sample.divide(stated, site.rules.missing).unrouted
+        if site.rules.missing == "surrogates":
+            known = {r: f for r, f in unrouted.rows.items() if site.data.cells[test.attribute][r]}
+            unrouted = Sample(site.data, known)
     elif site.summary.rows != sum(part.rows for part in parts):
         unrouted = site.sample.divide(test, site.rules.missing).unrouted
     else:
@@ -69,6 +77,8 @@ def lost_rows(visit: Visit, test: Test, parts: Sequence[Summary]) -> Remark | No
     if not unrouted.rows:
         return None
     values, rows = unrouted.values(test.attribute), sum(unrouted.rows.values())
+    if values == {None} and visit.audit.dialect.strands_rows and site.rules.missing == "surrogates":
+        return None
     remark = visit.remark("rows.lost", "violation", Cause.ROWS_LOST, test, values=values, rows=rows)
     named, held = (
         test.values if isinstance(test, Subset | Multiway) else (),
@@ -85,6 +95,8 @@ def _wrong_form(site: Site, test: Test) -> Cause | None:
     shared = rules.missing == "fractional"
     if shared and test.missing is not None and None in site.sample.values(test.attribute):
         return Cause.MISSING_NOT_SHARED
+    if rules.missing == "surrogates" and not isinstance(test, Threshold | Subset):
+        return Cause.MISSING_ALONE if isinstance(test, Presence) else Cause.NOT_BINARY
     if isinstance(test, Threshold | Presence):
         return None
     values = site.sample.values(test.attribute)

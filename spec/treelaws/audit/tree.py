@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from attrs import evolve
 from toolz import unique
 
+from treelaws.audit.best_first import review_leaf_limit
 from treelaws.audit.dialect import Audit
 from treelaws.audit.foreign import ForeignTree
 from treelaws.audit.remarks import Cause, Remark, misshapes, verdict
-from treelaws.audit.replay import right_trees
+from treelaws.audit.replay import best_first_models, right_trees
 from treelaws.audit.search import Budget, OverBudgetError, cuts_only
 from treelaws.audit.swaps import suspected_swaps
 from treelaws.audit.walk import Audited, HaltError, OnLeaf, Walk
@@ -18,14 +19,14 @@ from treelaws.exact.numbers import ZERO
 def judge_tree(audit: Audit, hasty: bool = False, on_leaf: OnLeaf | None = None) -> Audited:
     """Judge the tree. If hasty, raise :class:`HaltError` at the first violation that is sure."""
     tree, rules = audit.tree, audit.root.rules
-    if rules.pruning and not cuts_only(rules) and not tree.unchecked:
-        done = _by_replay(audit)
-    else:
-        done = Walk(audit, hasty, on_leaf)()
+    as_a_whole = rules.pruning and (rules.max_leaves or not cuts_only(rules)) and not tree.unchecked
+    done = _by_replay(audit) if as_a_whole else Walk(audit, hasty, on_leaf)()
     if tree.unchecked:
         remarks = [*map(not_modelled, tree.unchecked), *done.remarks]
     else:
         remarks = list(audit.dialect.review(done.remarks, audit, done.summaries))
+        if rules.max_leaves and not as_a_whole:
+            remarks = list(review_leaf_limit(remarks, audit, done.summaries, rules.max_leaves))
     # A fault below makes the subtrees above it look not worth keeping.
     faulty = {r.node for r in remarks if r.grade == "violation" and r.rule != "prune.kept"}
     swap = _swap(audit, faulty) if faulty and not hasty else []
@@ -77,9 +78,10 @@ def _by_replay(audit: Audit) -> Audited:
     """The audit against the right tree that this one follows furthest."""
     tried: list[tuple[int, Audited]] = []
     # Tied answers change validation losses, and a leaf that stops takes only the first.
-    exhaustive = audit.root.validation is None
+    exhaustive = audit.root.validation is None and 1000 * audit.pruning_error <= audit.negligible
+    models = best_first_models if audit.root.rules.max_leaves else right_trees
     try:
-        for model in unique(right_trees(audit)):
+        for model in unique(models(audit)):
             done = Walk(audit)(model)
             faults = list(filter(misshapes, done.remarks))
             if not faults:

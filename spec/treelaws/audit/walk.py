@@ -53,6 +53,9 @@ class Walk:
         self.summaries: dict[int, Summary] = {}
         self.unverifiable = set(concat(map(audit.dialect.unverifiable, audit.tree.unchecked)))
         self.deciding = not audit.tree.unchecked
+        self.reviewed = set(audit.dialect.reviewed)
+        if audit.root.rules.max_leaves:
+            self.reviewed.add("stop.early")
         self.rereading = Budget()
 
     def __call__(self, model: Node | None = None) -> Audited:
@@ -65,9 +68,7 @@ class Walk:
             if remark and remark.rule not in self.unverifiable:
                 self.remarks.append(remark)
                 # A review may yet excuse a remark.
-                sure = (
-                    remark.grade == "violation" and remark.rule not in self.audit.dialect.reviewed
-                )
+                sure = remark.grade == "violation" and remark.rule not in self.reviewed
                 if self.hasty and sure:
                     raise HaltError
 
@@ -76,6 +77,7 @@ class Walk:
         self.note(*judge_claims(visit), *judge_answer(visit))
         if (stated := visit.node.test) is None:
             return self.leaf(visit, model)
+        stated = self.audit.dialect.routed(visit.site, stated)
         (site,) = self.audit.dialect.narrowed(visit.site, stated)
         decision = decide(without_pre_pruning(site)) if self.deciding else Decision(())
         tests = readings(visit, stated, decision.outcomes, model)

@@ -22,7 +22,14 @@ def main() -> None:
 
 
 for command in (
-    *(learning.grow, learning.explain, learning.predict, pruning.path, pruning.prune),
+    *(
+        learning.grow,
+        learning.explain,
+        learning.predict,
+        learning.importances,
+        pruning.path,
+        pruning.prune,
+    ),
     *(judging.check, judging.exporter, judging.conform, judging.vectors),
 ):
     main.add_command(command)

@@ -1,21 +1,27 @@
-"""``grow``, ``explain`` and ``predict``."""
+"""``grow``, ``explain``, ``predict`` and ``importances``."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 from attrs import evolve
 
-from treelaws.api import explaining, growing
+from treelaws.api import explaining, growing, importance
 from treelaws.api.predicting import Query, scored
-from treelaws.api.trees import read_tree
+from treelaws.api.trees import AnyTree, read_tree
 from treelaws.cli import methods
 from treelaws.cli import options as shared
 from treelaws.cli.console import emit, pool, progress_bar, say
 from treelaws.core.dataset import Categorical, Dataset
 from treelaws.exact.errors import require
-from treelaws.exact.notation import rounded
+from treelaws.exact.logs import near
+from treelaws.exact.notation import formula, rounded
+from treelaws.files.json_values import as_float, dumps
+from treelaws.render.plots import importance_plot
 from treelaws.render.predictions import predictions_csv
+from treelaws.render.text import aligned
 from treelaws.tables.sheet import find
+from treelaws.tables.sources import replace_file
 
 
 @click.command()
@@ -119,3 +125,36 @@ def predict(shares: bool, **options: Any) -> None:
     emit(predictions_csv(answers, query.shares() if shares else ()), options["output"])
     if score:
         say(score)
+
+
+@click.command()
+@click.argument("tree")
+@click.argument("data", required=False)
+@click.option("--no-surrogates", is_flag=True, help="Give a surrogate no credit.")
+@click.option("--plot", metavar="FILE", help="Also draw them, as .png, .svg or .pdf.")
+@shared.format_option("text", "json")
+@shared.output_option
+@shared.file_options
+def importances(no_surrogates: bool, plot: str | None, **options: Any) -> None:
+    """List the impurity that each attribute took away.
+
+    DATA is needed only for a tree that does not hold the summaries of its rows.
+
+    \b
+    Example:
+      treelaws importances tree.json --plot importances.png
+    """
+    tree: AnyTree = read_tree(options["tree"], options["encoding"])
+    data = None
+    if options["data"]:
+        tree, data, _ = shared.tree_and_data(options | {"rules": None, "policy": None})
+    earned = importance.importances(tree, data, surrogates=not no_surrogates)
+    if plot:
+        replace_file(plot, importance_plot(earned, Path(plot).suffix.lower().lstrip(".")))
+    ranked = sorted(earned.items(), key=lambda pair: pair[1], reverse=True)
+    if shared.form_of(options, ["json"]) == "json":
+        figures = {name: {"exact": formula(x), "float": as_float(near(x))} for name, x in ranked}
+        emit(dumps(figures, indent=1), options["output"])
+    else:
+        rows = [["attribute", "importance"], *([name, rounded(x)] for name, x in ranked)]
+        emit("\n".join(aligned(rows)), options["output"])

@@ -128,6 +128,9 @@ rule_options = together(
         "--order", metavar="COL,COL,...", help="Test the first of these that has a candidate."
     ),
     click.option("--max-depth", metavar="N", type=int, help="The root has depth 0."),
+    click.option("--max-leaves", metavar="N", type=int, help="Split the best leaf first, up to N."),
+    click.option("--priors", metavar="P,P,...", help="Of each class in order, or as CLASS=P,..."),
+    click.option("--losses", metavar="L,L;L,L", help="A row for each true class, in order."),
     click.option("--min-split", metavar="N", help="The fewest rows of a node that is split."),
     click.option("--min-leaf", metavar="N", help="The fewest rows of a branch."),
     click.option("--min-leaf-weight", metavar="W", help="The least weight of a branch."),
@@ -184,6 +187,10 @@ def rules_of(options: Options, default: Rules | None = None) -> Rules:
         rules = rules_from_json(loads(tree_text_of(name))) if is_file else preset(name)
     given = {f.name: options.get(f.name) for f in fields(Rules)} | {"missing": options["policy"]}
     given["order"] = given["order"] and [name.strip() for name in given["order"].split(",")]
+    if given["priors"]:
+        pairs = [item.rpartition("=") for item in given["priors"].split(",")]
+        given["priors"] = {k: p for k, _, p in pairs} if pairs[0][1] else [p for *_, p in pairs]
+    given["losses"] = given["losses"] and [row.split(",") for row in given["losses"].split(";")]
     return changed(rules, {name: value for name, value in given.items() if value is not None})
 
 

@@ -7,7 +7,8 @@ Read it from ``grow``, and go down to what that uses:
 - ``splits``, ``impurity``, ``information`` and ``summary``: how a candidate is scored.
 - ``site``, ``sample``, ``routing`` and ``dataset``: a node, its rows, and where a test sends them.
 - ``rules``: what tells ID3, C4.5 and CART apart.
-- ``tree``, ``stops`` and ``predict``: the result, and its use.
+- ``tree``, ``stops``, ``predict`` and ``importance``: the result, and its use.
+- ``surrogates``, ``costs`` and ``best_first``: the rest of CART.
 - ``prune``, ``methods``, ``pessimism``, ``weakest_link`` and ``choosing_alpha``: cutting it back.
 
 Numbers come from ``treelaws.exact``: a score is a fraction, or a sum of logarithms that is kept

@@ -39,11 +39,11 @@ def splits(site: Site, attributes: Sequence[Attribute]) -> Iterator[Split]:
 def tests(site: Site, attribute: Attribute) -> Iterator[Test]:
     """The tests that send rows down two or more branches. A constant attribute has none.
 
-    Unless rows are fractional, the missing values are tried in each branch, and then alone.
+    Unless they are set aside, the missing values are tried in each branch, and then alone.
     """
     values = site.sample.values(attribute.name)
     present = values - {None}
-    place_missing = None in values and site.rules.missing != "fractional"
+    place_missing = None in values and not site.rules.sets_missing_aside
     for test in tests_of_values(attribute, present, site.rules.categories):
         if place_missing:
             occupied = [k for k in range(arity(test)) if k in {branch(test, v) for v in present}]
@@ -120,8 +120,9 @@ def admissible(site: Site, split: Split) -> bool:
     Every one must reach ``min_leaf`` and ``min_leaf_weight``, and some two ``min_branch_weight``.
     """
     rules, parts = site.rules, [part for part in split.branches if part.weight]
+    rows = [split.child_rows(p) if rules.missing == "fractional" else p.rows for p in parts]
     return (
-        all(split.child_rows(part) >= rules.min_leaf for part in parts)
+        all(count >= rules.min_leaf for count in rows)
         and all(part.weight >= rules.min_leaf_weight for part in parts)
         and sum(part.weight >= rules.min_branch_weight for part in parts) >= 2
         and (split.criterion.admits is None or all(map(split.criterion.admits, parts)))

@@ -22,6 +22,8 @@ Cell: TypeAlias = str | Number | None
 Row: TypeAlias = Mapping[str, Cell]
 """The value of each attribute, by its name."""
 
+Matrix: TypeAlias = tuple[tuple[Fraction, ...], ...]
+
 Answer: TypeAlias = str | Fraction
 """What a tree predicts: a class or a number."""
 
@@ -45,6 +47,8 @@ class Categorical:
 
     name: str
     values: tuple[str, ...] = field(converter=as_tuple)
+    losses: Matrix = field(default=(), eq=False, repr=False)
+    """For a target whose mistakes do not all cost 1: the cost of each, by truth and then answer."""
 
     def __attrs_post_init__(self) -> None:
         require(len(set(self.values)) == len(self.values), f"{self.name!r} lists a value twice")

@@ -19,6 +19,7 @@ from treelaws.core.site import Site, Steps, partition, summarise
 from treelaws.core.splits import Split
 from treelaws.core.stopping import stops, validation_losses, vetoes, without_candidates
 from treelaws.core.stops import Stop
+from treelaws.core.surrogates import best_surrogate, with_surrogates
 
 Outcome: TypeAlias = Stop | Split
 
@@ -45,6 +46,8 @@ def compete(site: Site) -> Decision:
     best = site.steps.select(site, rivals)
     if not best:
         return Decision((without_candidates(site, testable(site)),), rivals)
+    if site.rules.missing == "surrogates":
+        best = [evolve(split, test=site.steps.with_surrogates(site, split.test)) for split in best]
     if site.rules.pre_pruning:
         best = [evolve(split, validation=validation_losses(site, split.test)) for split in best]
     outcomes = tuple(next(site.steps.vetoes(site, split), split) for split in best)
@@ -77,7 +80,17 @@ def dictated_order(site: Site) -> Order | None:
     return max(holding, key=lambda order: len(order.where), default=None)
 
 
-TEXTBOOK = Steps(stops, splits, admissible, candidates, select, vetoes, partition)
+TEXTBOOK = Steps(
+    stops,
+    splits,
+    admissible,
+    candidates,
+    select,
+    vetoes,
+    best_surrogate,
+    with_surrogates,
+    partition,
+)
 
 
 def root_site(data: Dataset, rules: Rules, validation: Sample | None = None) -> Site:

@@ -44,3 +44,8 @@ def each_a(kind: type | UnionType) -> Callable[..., None]:
             require(isinstance(item, kind), f"{field.name} lists {names} values, not {item!r}")
 
     return check
+
+
+def positive(_: object, field: "Attribute[int | None]", value: int | None) -> None:
+    """A validator that admits one or more, or no value."""
+    require(value is None or value >= 1, f"{field.name} must be 1 or more")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from treelaws.core.dataset import Answer, Categorical, Example, Row
 from treelaws.core.routing import Condition, Multiway, branch, route
@@ -40,14 +40,23 @@ def arrivals(tree: Tree, row: Row) -> Iterator[Arrival]:
             yield Arrival(share, summary.answers[0], summary)
 
 
-def class_shares(tree: Tree, row: Row) -> Mapping[str, Fraction]:
-    """The chance of each class. They sum to 1 (law: shares-sum)."""
-    return collect(
+def blend(tree: Tree, row: Row) -> Tally:
+    """The class shares where the row ends, each counted by the share of the row that ends there."""
+    counts = collect(
         (label, end.share * count / end.summary.weight)
         for end in arrivals(tree, row)
         if isinstance(end.summary, Tally)
         for label, count in zip(end.summary.classes, end.summary.counts, strict=True)
     )
+    assert isinstance(tree.root.summary, Tally)
+    return evolve(tree.root.summary, rows=ONE, counts=tuple(counts.values()))
+
+
+def class_shares(tree: Tree, row: Row) -> Mapping[str, Fraction]:
+    """The chance of each class. They sum to 1 (law: shares-sum), and ignore any losses."""
+    tally, losses = blend(tree, row), tree.rules.losses
+    counts = [n / sum(losses[k]) if losses else n for k, n in enumerate(tally.counts)]
+    return {label: n / sum(counts) for label, n in zip(tally.classes, counts, strict=True)}
 
 
 def predict(tree: Tree, row: Row) -> Answer:
@@ -56,15 +65,14 @@ def predict(tree: Tree, row: Row) -> Answer:
     if len(ends) == 1:
         return ends[0].answer
     if isinstance(tree.target, Categorical):
-        shares = class_shares(tree, row)
-        return max(shares, key=lambda label: shares[label])
+        return blend(tree, row).answers[0]
     return sum((end.share * Fraction(end.answer) for end in ends), ZERO)
 
 
-def mean_loss(kind: type[Summary], answers: Sequence[Answer], truth: Sequence[Example]) -> Fraction:
-    """The weighted mean loss: the error rate, or a mean squared or absolute error."""
+def mean_loss(summary: Summary, answers: Sequence[Answer], truth: Sequence[Example]) -> Fraction:
+    """The weighted mean of the summary's loss: an error rate, or a squared or absolute error."""
     pairs = zip(answers, truth, strict=True)
-    loss = sum((e.weight * kind.loss(answer, e.target) for answer, e in pairs), ZERO)
+    loss = sum((e.weight * summary.loss(answer, e.target) for answer, e in pairs), ZERO)
     return loss / sum(e.weight for e in truth)
 
 

@@ -1,13 +1,15 @@
 """Tests, and where they send a row. Training, validation and prediction all route rows here."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Literal, TypeAlias, assert_never
 
-from attrs import frozen
+from attrs import field, frozen
 
 from treelaws.core.dataset import Cell, Row, number
-from treelaws.exact.numbers import ONE
+from treelaws.exact.numbers import ONE, ZERO
 
 
 @frozen
@@ -18,6 +20,7 @@ class Threshold:
     threshold: Fraction
     missing: int | None = None
     strict: bool = False
+    surrogates: tuple[Surrogate, ...] = ()
 
 
 @frozen
@@ -27,6 +30,7 @@ class Subset:
     attribute: str
     values: tuple[str, ...]
     missing: int | None = None
+    surrogates: tuple[Surrogate, ...] = ()
 
 
 @frozen
@@ -49,20 +53,36 @@ class Presence:
         return 1
 
 
+@frozen
+class Surrogate:
+    """A test on another attribute, which stands in where a row lacks the tested one."""
+
+    test: Threshold | Multiway
+    sides: tuple[int, ...]
+    """For each of its branches, the branch of the main test that it stands for."""
+    credit: Fraction = field(default=ZERO, eq=False)
+    """How much of the way it gets from always guessing the heavier side to always agreeing."""
+
+
 Test: TypeAlias = Threshold | Subset | Multiway | Presence
 """A question about one attribute. Its ``missing`` is the branch for a missing value, if any."""
 
 Condition: TypeAlias = tuple[Test, int]
 """A test, and the number of one of its branches."""
 
-Missing: TypeAlias = Literal["each-side", "fractional", "refuse"]
+Missing: TypeAlias = Literal["each-side", "fractional", "surrogates", "refuse"]
 """The ways to treat a missing value: try it on each side of a test, share its row among all the
-branches, or refuse the table before it reaches ``core``."""
+branches, ask other attributes, or refuse the table before it reaches ``core``."""
 
 
 def arity(test: Test) -> int:
     """The number of branches."""
     return len(test.values) if isinstance(test, Multiway) else 2
+
+
+def surrogates_of(test: Test) -> tuple[Surrogate, ...]:
+    """The test's surrogates, best first. Its ``missing`` branch is then the last resort."""
+    return test.surrogates if isinstance(test, Threshold | Subset) else ()
 
 
 def branch(test: Test, value: Cell) -> int | None:
@@ -99,6 +119,9 @@ def route(
     {0: Fraction(3, 4), 1: Fraction(1, 4)}
     """
     value = row[test.attribute]
+    for surrogate in surrogates_of(test) if value is None else ():
+        if (taken := branch(surrogate.test, row[surrogate.test.attribute])) is not None:
+            return {surrogate.sides[taken]: ONE}
     if (taken := branch(test, value)) is not None:
         return {taken: ONE}
     if value is not None or missing != "fractional":

@@ -6,10 +6,11 @@ from typing import Literal, TypeAlias, get_args
 
 from attrs import evolve, field, frozen, has
 
-from treelaws.core.dataset import Answer
-from treelaws.core.fields import as_tuple, each_a, not_negative, one_of
+from treelaws.core.costs import Priors, as_matrix, as_priors
+from treelaws.core.dataset import Answer, Matrix
+from treelaws.core.fields import as_tuple, each_a, not_negative, one_of, positive
 from treelaws.core.impurity import CRITERIA, Criterion
-from treelaws.core.methods import Method
+from treelaws.core.methods import ErrorBased, Method
 from treelaws.core.routing import Missing
 from treelaws.exact.errors import require
 from treelaws.exact.numbers import ONE, ZERO, Number, exact
@@ -58,12 +59,17 @@ class Rules:
 
     # When growth stops. min_split and min_leaf count rows, whatever their weights.
     max_depth: int | None = field(default=None, validator=not_negative)
+    max_leaves: int | None = field(default=None, validator=positive)
     min_split: Fraction = field(default=Fraction(2), converter=exact, validator=not_negative)
     min_leaf: Fraction = field(default=ONE, converter=exact, validator=not_negative)
     min_leaf_weight: Fraction = field(default=ZERO, converter=exact, validator=not_negative)
     min_impurity: Fraction = field(default=ZERO, converter=exact, validator=not_negative)
     min_gain: Fraction = field(default=ZERO, converter=exact, validator=not_negative)
     zero_gain: str = field(default="split", validator=one_of(*ZERO_GAIN))
+
+    # How common each class really is, and what each mistake costs. See ``costs``.
+    priors: Priors = field(default=(), converter=as_priors)
+    losses: Matrix = field(default=(), converter=as_matrix)
 
     # The refinements of Quinlan's C4.5 program, which textbooks mostly leave out.
     average_gain: bool = field(default=False, validator=one_of(False, True))
@@ -84,6 +90,15 @@ class Rules:
     def __attrs_post_init__(self) -> None:
         valid = self.dialect is None or has(type(self.dialect))
         require(valid, f"{self.dialect!r} is no dialect: start from that library's preset")
+        binary = self.missing != "surrogates" or self.categories != "multiway"
+        require(binary, "surrogates need tests with two branches: categories must not be multiway")
+        counted = not (self.losses and any(isinstance(m, ErrorBased) for m in self.pruning))
+        require(counted, "error-based pruning counts errors, and takes no loss matrix")
+
+    @property
+    def sets_missing_aside(self) -> bool:
+        """Whether a test is chosen on the known values alone, and the rest routed afterwards."""
+        return self.missing in ("fractional", "surrogates")
 
     @property
     def measure(self) -> Criterion:

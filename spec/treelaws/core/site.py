@@ -8,7 +8,7 @@ from fractions import Fraction
 from attrs import evolve, field, frozen
 
 from treelaws.core.dataset import Answer, Attribute, Dataset
-from treelaws.core.routing import Condition, Test
+from treelaws.core.routing import Condition, Surrogate, Test
 from treelaws.core.rules import Rules
 from treelaws.core.sample import Sample
 from treelaws.core.splits import Split
@@ -86,6 +86,8 @@ class Steps:
     candidates: Callable[[Site, Sequence[Attribute]], Iterable[Split]]
     select: Callable[[Site, Sequence[Split]], Sequence[Split]]
     vetoes: Callable[[Site, Split], Iterator[Stop]]
+    surrogate: Callable[[Site, Test, Attribute], tuple[Surrogate | None, Fraction]]
+    with_surrogates: Callable[[Site, Test], Test]
     partition: Callable[[Site, Test], Sequence[tuple[Sample, Summary]]]
 
 

@@ -20,11 +20,11 @@ class Split:
     test: Test
     criterion: Criterion
     known: Summary
-    """The rows that a branch takes. Unless rows are fractional, that is all of them."""
+    """The rows that a branch takes. Unless missing values are set aside, that is all of them."""
     branches: tuple[Summary, ...]
     """The known rows, branch by branch."""
     unknown: Summary | None = None
-    """The rows whose value is missing, if they are to be shared among the branches."""
+    """The rows whose value is missing, if they are set aside while the test is scored."""
     gap: tuple[Number, Number] | None = None
     """The two neighbouring values that a threshold lies between."""
     penalty: Exact = ZERO

@@ -1,4 +1,4 @@
-"""Stopping: when each stop case holds. ``Pruned`` arises only once a tree is grown."""
+"""Stopping: when each stop case holds. ``TooManyLeaves`` and ``Pruned`` need the whole tree."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -43,7 +43,7 @@ def without_candidates(site: Site, attributes: Sequence[Attribute]) -> Stop:
     """Why there is no candidate: every attribute is constant here, or no split is admissible."""
     for attribute in attributes:
         values = site.sample.values(attribute.name)
-        if site.rules.missing == "fractional":
+        if site.rules.sets_missing_aside:
             values -= {None}
         if len(values) > 1:
             return NoSplit()

@@ -84,6 +84,14 @@ class WorseOnValidation:
 
 
 @frozen
+class TooManyLeaves:
+    """The tree reached ``max_leaves`` before this node's turn came."""
+
+    limit: int | None = field(default=None, eq=False)
+    name, value = "MAX_LEAVES", "max-leaves"
+
+
+@frozen
 class Pruned:
     """Pruning made this leaf: at this cost in the place of a subtree, or by raising one."""
 
@@ -94,4 +102,4 @@ class Pruned:
 
 BeforeSplits: TypeAlias = NoExamples | Pure | TooDeep | TooFewRows | LowImpurity
 AfterSplits: TypeAlias = NoAttributes | NoSplit | LowGain | WorseOnValidation
-Stop: TypeAlias = BeforeSplits | AfterSplits | Pruned
+Stop: TypeAlias = BeforeSplits | AfterSplits | TooManyLeaves | Pruned

@@ -13,9 +13,9 @@ from itertools import accumulate
 from operator import add
 from typing import TypeAlias
 
-from attrs import frozen
+from attrs import field, frozen
 
-from treelaws.core.dataset import Answer, Attribute, Categorical, Example
+from treelaws.core.dataset import Answer, Attribute, Categorical, Example, Matrix
 from treelaws.exact.errors import require
 from treelaws.exact.logs import Exact, log2, total
 from treelaws.exact.numbers import ONE, ZERO, collect, exact
@@ -32,6 +32,7 @@ class Tally:
     rows: Fraction
     classes: tuple[str, ...]
     counts: tuple[Fraction, ...]
+    losses: Matrix = field(default=(), eq=False, repr=False)
 
     @staticmethod
     def of(**counts: int | Fraction) -> Tally:
@@ -45,11 +46,11 @@ class Tally:
         assert isinstance(target, Categorical)
         weights = collect((e.target, e.weight) for e in examples)
         counts = tuple(weights.get(label, ZERO) for label in target.values)
-        return Tally(_rows(examples), target.values, counts)
+        return Tally(_rows(examples), target.values, counts, target.losses)
 
     def __add__(self, other: Tally) -> Tally:
         counts = tuple(map(add, self.counts, other.counts))
-        return Tally(self.rows + other.rows, self.classes, counts)
+        return Tally(self.rows + other.rows, self.classes, counts, self.losses)
 
     @cached_property
     def weight(self) -> Fraction:
@@ -63,18 +64,29 @@ class Tally:
 
     @property
     def answers(self) -> tuple[str, ...]:
-        """The majority classes: no other answer misclassifies so little."""
+        """The classes of least error. If every mistake costs 1, they are the majority classes."""
+        if self.losses:
+            return tuple(k for k in self.classes if self.error_of(k) == self.error)
         most = max(self.counts)
         return tuple(k for k, count in zip(self.classes, self.counts, strict=True) if count == most)
 
     @property
     def error(self) -> Fraction:
-        """The weight outside the majority class."""
+        """The least error. If every mistake costs 1, it is the weight outside the majority."""
+        if self.losses:
+            return min(map(self.error_of, self.classes))
         return self.weight - max(self.counts)
 
-    @staticmethod
-    def loss(answer: Answer, target: Answer) -> Fraction:
-        """One for a wrong class, and nothing for the right one."""
+    def error_of(self, answer: Answer) -> Fraction:
+        """The total loss of giving every row this answer."""
+        return _sum(
+            n * self.loss(answer, k) for k, n in zip(self.classes, self.counts, strict=True)
+        )
+
+    def loss(self, answer: Answer, target: Answer) -> Fraction:
+        """Nothing for the right class. For a wrong one, its entry in the losses, or else 1."""
+        if self.losses and answer in self.classes and target in self.classes:
+            return self.losses[self.classes.index(target)][self.classes.index(answer)]
         return ZERO if answer == target else ONE
 
 

@@ -24,7 +24,7 @@ class Proved:
 
 APPLIED_BY_CORE = (
     *("order", "max_depth", "min_split", "min_impurity", "min_gain", "zero_gain", "thresholds"),
-    *("pre_pruning", "pruning", "dialect"),
+    *("pre_pruning", "pruning", "dialect", "validation_ties", "max_leaves", "priors", "losses"),
 )
 """These fields have no part in listing splits or dividing rows."""
 
@@ -34,5 +34,5 @@ LIMITS_AND_GUARDS = (
 
 WAYS_TO_DIVIDE = {
     "categories": ("subset", "multiway", "one-vs-rest"),
-    "missing": ("each-side", "fractional", "refuse"),
+    "missing": ("each-side", "fractional", "surrogates", "refuse"),
 }

@@ -64,7 +64,7 @@ def leading_splits(site: Site, attributes: Sequence[Attribute]) -> Iterator[Spli
 def sweep(grouping: Grouping) -> Iterator[Split]:
     """The splits of one attribute."""
     rules, groups, missing = grouping.site.rules, grouping.groups, grouping.missing
-    if missing and rules.missing == "fractional":
+    if missing and rules.sets_missing_aside:
         for split in sweep(evolve(grouping, missing=None)):
             yield evolve(split, unknown=missing.summary)
         return

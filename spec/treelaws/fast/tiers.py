@@ -9,7 +9,8 @@ from treelaws.core.candidates import splits
 from treelaws.core.dataset import Attribute, Categorical
 from treelaws.core.rules import Rules
 from treelaws.core.sample import Sample
-from treelaws.core.site import Site, Steps, partition, summarise
+from treelaws.core.site import Site, Steps, summarise
+from treelaws.fast.agreement import swept_surrogate
 from treelaws.fast.screen.rows import ScreenedRows, screened_partition, screened_rows
 from treelaws.fast.screen.shortlist import screened_splits
 from treelaws.fast.screen.table import Screening
@@ -20,7 +21,7 @@ def swept(site: Site) -> Site:
     """The site, with the sweep in place of the definition."""
     if not SWEEP.covers(site.rules):
         return site
-    return evolve(site, steps=evolve(site.steps, splits=leading_splits, partition=partition))
+    return evolve(site, steps=evolve(site.steps, splits=leading_splits, surrogate=swept_surrogate))
 
 
 def with_every_split(site: Site) -> Site:
@@ -35,7 +36,9 @@ def fastest_site(sample: Sample, rules: Rules, steps: Steps, screening: Screenin
     rows = screened_rows(sample, rules, screening) if screening else None
     if rows is None:
         return swept(Site(sample, summarise(sample, rules), rules, steps))
-    steps = evolve(steps, splits=screened_splits, partition=screened_partition)
+    steps = evolve(
+        steps, splits=screened_splits, partition=screened_partition, surrogate=swept_surrogate
+    )
     return Site(Sample(sample.data, rows), rows.summary, rules, steps)
 
 

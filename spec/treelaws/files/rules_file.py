@@ -10,6 +10,7 @@ from treelaws.core.rules import Order, Rules
 from treelaws.exact.errors import InputError, require
 from treelaws.files.json_values import expect, number, score
 from treelaws.libraries.presets import DIALECTS, METHODS, PRESETS
+from treelaws.tables.labels import text_of
 
 T = TypeVar("T")
 NAMED: Mapping[str, tuple[str, Mapping[str, type | None]]] = {
@@ -42,6 +43,9 @@ def rules_to_json(rules: Rules) -> dict[str, Any]:
                 k: {"number": v} if isinstance(v, Fraction) else v
                 for k, v in order["where"].items()
             }
+    if "priors" in written:
+        by_position = isinstance(rules.priors[0][0], int)
+        written["priors"] = [p for _, p in rules.priors] if by_position else dict(rules.priors)
     if "pruning" in written:
         written["pruning"] = [_named_to_json(method, "pruning") for method in rules.pruning]
     if "dialect" in written:
@@ -53,8 +57,9 @@ def _named_to_json(value: Any, what: str) -> dict[str, Any]:
     key, kinds = NAMED[what]
     names = [name for name, kind in kinds.items() if kind is type(value)]
     require(names, "a pruning method of your own cannot be saved")
-    own = ((f, getattr(value, f.name)) for f in fields(type(value)))
-    return {key: names[0], **{f.name: v for f, v in own if f.default is NOTHING or v != f.default}}
+    own = ((f, getattr(value, f.name)) for f in fields(type(value)) if f.eq)
+    stated = {f.name: v for f, v in own if f.default is NOTHING or v != f.default}
+    return {key: names[0], **{k: dict(v) if isinstance(v, tuple) else v for k, v in stated.items()}}
 
 
 def rules_from_json(value: Any) -> Rules:
@@ -71,7 +76,7 @@ def changed(value: T, given: Mapping[str, Any]) -> T:
 
 
 def _fields(kind: Any, given: Mapping[str, Any], what: str) -> dict[str, Any]:
-    defaults = {f.name: f.default for f in fields(kind)}
+    defaults = {f.name: f.default for f in fields(kind) if f.eq}
     read = {}
     for key, value in given.items():
         name = key.replace("-", "_")
@@ -93,6 +98,15 @@ def _field(name: str, value: Any, default: Any) -> Any:
             )
         case "pruning", _:
             return [_named(item, name) for item in expect(value, list, name)]
+        case "losses", _:
+            rows = [expect(row, list, "a row of losses") for row in expect(value, list, name)]
+            return [[number(loss, "a loss") for loss in row] for row in rows]
+        case "priors", _ if isinstance(value, list):
+            return [number(prior, "a prior") for prior in value]
+        case _, tuple():
+            return tuple(
+                (text_of(k), number(v, name)) for k, v in expect(value, dict, name).items()
+            )
         case "alpha", _:
             return score(value, name)
         case _, None if value is None:

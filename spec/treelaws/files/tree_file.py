@@ -6,12 +6,21 @@ from fractions import Fraction
 from typing import Any, cast, get_args
 
 import numpy as np
-from attrs import asdict, fields
+from attrs import asdict, evolve, fields
 
 from treelaws.audit.claims import BY_CLASS, QUANTITIES
 from treelaws.audit.foreign import Claim, ForeignNode, ForeignTree
+from treelaws.core.costs import per_altered_weight
 from treelaws.core.dataset import Answer, Attribute, Categorical, Numeric
-from treelaws.core.routing import Multiway, Presence, Subset, Test, Threshold
+from treelaws.core.routing import (
+    Multiway,
+    Presence,
+    Subset,
+    Surrogate,
+    Test,
+    Threshold,
+    surrogates_of,
+)
 from treelaws.core.stops import Stop
 from treelaws.core.summary import Summary, Tally
 from treelaws.core.tree import Head, Leaf, Tree, assemble
@@ -66,11 +75,18 @@ def attribute_to_json(attribute: Attribute) -> dict[str, Any]:
 
 
 def test_to_json(test: Test) -> dict[str, Any]:
-    own = asdict(test, filter=lambda f, value: f.name != "missing" and value is not False)
+    own = asdict(
+        test, filter=lambda f, value: f.name not in ("missing", "surrogates") and value is not False
+    )
     missing = (
         {} if isinstance(test, Presence) or test.missing is None else {"missing": test.missing}
     )
-    return {"test": {"kind": KINDS[type(test)], **own}, **missing}
+    surrogates = [
+        {**test_to_json(each.test), "sides": each.sides, "credit": each.credit}
+        for each in surrogates_of(test)
+    ]
+    written = {"test": {"kind": KINDS[type(test)], **own}, **missing}
+    return written | ({"surrogates": surrogates} if surrogates else {})
 
 
 def _node_to_json(node: ForeignNode) -> dict[str, Any]:
@@ -79,10 +95,13 @@ def _node_to_json(node: ForeignNode) -> dict[str, Any]:
         written["predict"] = node.answer
     if node.omits == "subtree":
         written["omitted"] = True
+    if node.rest is not None:
+        written["rest"] = node.rest
     written |= {"stop": node.stop.value} if node.stop else {}
     summary: dict[str, Any] = asdict(node.summary, recurse=False) if node.summary else {}
     if isinstance(node.summary, Tally):
         summary["counts"] = dict(zip(summary.pop("classes"), summary["counts"], strict=True))
+        del summary["losses"]
     for claim in node.claims:
         if claim.label is None:
             summary[claim.quantity] = claim.value
@@ -155,6 +174,9 @@ def _node(value: Any, position: int) -> ForeignNode:
             # A program that writes summaries writes its answers in full.
             blur=ZERO if test or "summary" in node else typed_blur(answer),
             omits=("subtree" if node.get("omitted") else "answer") if blank else None,
+            rest=tuple(map(text_of, expect(node["rest"], list, "rest")))
+            if "rest" in node
+            else None,
         )
     except InputError as error:
         raise InputError(f"node {position}: {error}") from None
@@ -172,17 +194,31 @@ def test_from_json(node: Mapping[str, Any]) -> Test:
         node.get("missing", test.get("missing")),
     )
     missing = None if missing is None else expect(missing, int, "missing")
+    surrogates = tuple(map(_surrogate, expect(node.get("surrogates", []), list, "surrogates")))
     match test.get("kind"):
         case "threshold":
             strict = expect(test.get("strict", False), bool, "strict")
-            return Threshold(name, number(test.get("threshold"), "its threshold"), missing, strict)
+            return Threshold(
+                name, number(test.get("threshold"), "its threshold"), missing, strict, surrogates
+            )
         case "subset" | "multiway" as kind:
             values = tuple(map(text_of, expect(test.get("values"), list, "its values")))
-            return (Subset if kind == "subset" else Multiway)(name, values, missing)
+            if kind == "subset":
+                return Subset(name, values, missing, surrogates)
+            return Multiway(name, values, missing)
         case "missing":
             require(missing in (None, 1), "a test of kind missing sends missing values to child 1")
             return Presence(name)
     raise InputError(f"its test's kind must be one of {', '.join(KINDS.values())}")
+
+
+def _surrogate(value: Any) -> Surrogate:
+    given = expect(value, dict, "a surrogate")
+    test = test_from_json({"test": given.get("test")})
+    if not isinstance(test, Threshold | Multiway):
+        raise InputError("a surrogate's test is of kind threshold or multiway")
+    sides = tuple(expect(k, int, "a side") for k in expect(given.get("sides"), list, "sides"))
+    return Surrogate(test, sides, number(given.get("credit", 0), "credit"))
 
 
 def _claims(summary: Mapping[str, Any], blur: Fraction) -> Iterator[Claim]:
@@ -206,6 +242,11 @@ def completed(tree: ForeignTree) -> Tree | None:
     kind, kinds = rules.measure.summary, {a.name: type(a) for a in tree.attributes}
     if isinstance(target, Categorical) != (kind is Tally):
         return None
+    root = _summary(tree.nodes[0], kind, target)
+    if rules.losses and isinstance(root, Tally) and isinstance(target, Categorical):
+        if len(rules.losses) != len(root.counts) or not root.weight:
+            return None
+        target = evolve(target, losses=per_altered_weight(rules.losses, root.counts))
     heads: list[Head] = []
     order = [0]
     for position, node in enumerate(tree.nodes):
@@ -224,6 +265,7 @@ def completed(tree: ForeignTree) -> Tree | None:
                 kinds.get(test.attribute, wrong) is wrong
                 or node.answer is not None
                 or len(node.children) < 2
+                or any(own.test.attribute not in kinds for own in surrogates_of(test))
             ):
                 return None
             heads.append((summary, test))
@@ -246,7 +288,7 @@ def _summary(node: ForeignNode, kind: Any, target: Attribute) -> Summary | None:
         return None
     rows, *rest = cast(list[Fraction], [stated[key] for key in keys])
     return (
-        Tally(rows, target.values, tuple(rest))
+        Tally(rows, target.values, tuple(rest), target.losses)
         if isinstance(target, Categorical)
         else kind(rows, *rest)
     )

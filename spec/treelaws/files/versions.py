@@ -18,6 +18,7 @@ RULES_1 = {
     *("min_leaf_weight", "min_impurity", "min_gain", "zero_gain", "average_gain"),
     *("min_branch_weight", "numeric_penalty", "thresholds", "pre_pruning", "pruning", "dialect"),
 }
+DIALECT_1 = {"name", "unit", "cp", "min_impurity_decrease", "max_leaf_nodes", "max_features"}
 SUMMARY_1 = {
     *("rows", "weight", "error", "impurity", "total", "squares", "low", "high", "counts", "shares"),
 }
@@ -29,6 +30,9 @@ def earliest_version(written: Mapping[str, Any]) -> int:
     in_version_1 = (
         RULES_1.issuperset(rules)
         and rules.get("criterion", "gini") in CRITERIA_1
+        and rules.get("missing") != "surrogates"
+        and DIALECT_1.issuperset(rules.get("dialect", ()))
+        and not any("surrogates" in n or n.get("stop") == "max-leaves" for n in written["nodes"])
         and all(node.get("predict", "") is not None for node in written["nodes"])
         and all(SUMMARY_1.issuperset(node.get("summary", ())) for node in written["nodes"])
     )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from treelaws.audit.dialect import Dialect
+from treelaws.audit.dialect import Dialect, always
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core.methods import Collapse, CostComplexity, ErrorBased, Method, ReducedError
 from treelaws.core.rules import C45, CART, CART_REGRESSION, ID3, Rules
@@ -52,7 +52,7 @@ READERS: Sequence[tuple[re.Pattern[str], Reader]] = (
     (weka_print.SIGN, weka_print.read_weka),
 )
 
-NO_DIALECT = Dialect(screened=True)
+NO_DIALECT = Dialect(screened=always)
 
 
 def dialect_of(rules: Rules) -> Dialect:

@@ -10,7 +10,7 @@ from toolz import unique
 from treelaws.audit.foreign import Claim
 from treelaws.audit.remarks import ALeaf, Cause, Choice, Grade, Remark
 from treelaws.core.impurity import Criterion
-from treelaws.core.routing import Condition, Test
+from treelaws.core.routing import Condition, Surrogate, Test
 from treelaws.core.stops import Stop
 from treelaws.exact.logs import Logs, Ratio, Score, difference, near
 from treelaws.exact.notation import formula, rounded
@@ -25,6 +25,7 @@ RULES: Mapping[str, str] = MappingProxyType(
         "split.form": "A test divides its attribute's values in a way that the rules offer.",
         "split.size": "Every branch is as large as the rules ask.",
         "split.order": "A test follows the dictated order.",
+        "split.surrogate": "A test's surrogates are those that agree with it most, in order.",
         "split.needless": "A test parts rows that need parting.",
         "split.children": "Each subtree hangs from the branch that takes its rows.",
         "stop.early": "A node is a leaf only where a stop case holds.",
@@ -93,6 +94,11 @@ MESSAGES: Mapping[Cause, str] = {
     Cause.NOT_MODELLED: "{option} is not modelled",
     Cause.BUT_NOT_MODELLED: "{message}; but {option} is not modelled with {other}",
     Cause.VALIDATION_TIE: "a leaf and the split do equally well on the validation rows",
+    Cause.CLASS_LOSS: "{chosen} loses {own}, and the least loss is {right}",
+    Cause.SURROGATE_AGREES_LESS: "the surrogate agrees by {own}, and the right one here by {right}",
+    Cause.SURROGATE_ABSENT: "a surrogate that beats the heavier side is left out",
+    Cause.SURROGATE_NEEDLESS: "the list of surrogates should end before this one",
+    Cause.LAST_RESORT: "a row that no surrogate can route should take the heavier side",
     Cause.AS_PRINTED: "the threshold is right to the digits printed, but as printed it moves rows",
     Cause.NO_ANSWER: "the leaf gives no answer",
     Cause.OMITTED: "the print leaves out {what}",
@@ -200,6 +206,8 @@ def worded(remark: Remark, negligible: Fraction = ZERO) -> Finding:
 def _choice(choice: Choice, digits: int) -> str:
     if isinstance(choice, Test):
         return words.question(choice)
+    if isinstance(choice, Surrogate):
+        return words.stand_in(choice)
     if isinstance(choice, ALeaf):
         return "a leaf"
     if isinstance(choice, Stop):

@@ -1,6 +1,5 @@
 """A pruning path, with any held-out errors: as a table, as JSON and as a plot."""
 
-import io
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,11 +7,11 @@ from attrs import frozen
 
 from treelaws.core.choosing_alpha import Trial
 from treelaws.core.weakest_link import Step
-from treelaws.exact.errors import InputError, require
 from treelaws.exact.irrational import root_bound
 from treelaws.exact.logs import near
 from treelaws.exact.notation import formula, rounded
 from treelaws.files.json_values import as_float, dumps
+from treelaws.render.plots import plotted
 from treelaws.render.text import aligned
 
 
@@ -74,19 +73,15 @@ class PruningPath(Sequence[Step]):
 
     def plot(self, kind: str = "png") -> bytes:
         """Leaves and errors against α, as a png, svg or pdf file. Needs ``treelaws[plot]``."""
-        require(kind in ("png", "svg", "pdf"), "a plot is a .png, .svg or .pdf file")
-        try:
-            from matplotlib.figure import Figure
-            from matplotlib.ticker import MaxNLocator
-        except ImportError:
-            raise InputError("plots need matplotlib: install treelaws[plot]") from None
+        return plotted(self._draw, kind, 5)
+
+    def _draw(self, figure: Any) -> None:
         alphas = [float(step.alpha) for step in self.steps]
-        figure = Figure(figsize=(6.4, 5), layout="constrained")
         size, errors = figure.subplots(2, sharex=True)
         line = {"drawstyle": "steps-post", "marker": "."}
         size.plot(alphas, [step.leaves for step in self.steps], **line)
         size.set_ylabel("leaves")
-        size.yaxis.set_major_locator(MaxNLocator(integer=True))
+        size.yaxis.get_major_locator().set_params(integer=True)
         errors.plot(alphas, [float(s.risk) for s in self.steps], label="training risk", **line)
         if self.trials and self.chosen:
             means = [float(trial.error) for trial in self.trials]
@@ -100,5 +95,3 @@ class PruningPath(Sequence[Step]):
             errors.set_xlim(left=0)
         errors.set(xlabel="α, the cost of a leaf", ylabel="error")
         errors.legend()
-        figure.savefig(image := io.BytesIO(), format=kind, dpi=130)
-        return image.getvalue()

@@ -63,6 +63,8 @@ def cards(tree: ForeignTree, findings: Sequence[Finding]) -> list[Card]:
             f"{node.test.attribute}?" if node.test else words.leaf_answer(node),
             node_counts(node),
             f"({node.stop.value})" if node.stop else "",
+            *words.if_missing(node.test).split(", else ")[:1],
+            *(f"else {own}" for own in words.if_missing(node.test).split(", else ")[1:]),
             *dict.fromkeys(f"node {number}: {f.rule}, {f.grade}" for f in own),
         ]
         drawn.append(

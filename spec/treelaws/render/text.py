@@ -62,7 +62,8 @@ def tree_lines(tree: ForeignTree) -> str:
         number, head, stem = pending.pop()
         node = tree.nodes[number]
         answer = "" if node.test else f"→ {words.leaf_answer(node)}"
-        rows.append([head, answer, node_counts(node), f"({node.stop.value})" if node.stop else ""])
+        note = node.stop.value if node.stop else words.if_missing(node.test)
+        rows.append([head, answer, node_counts(node), f"({note})" if note else ""])
         for k, child in reversed(list(enumerate(node.children))):
             assert node.test
             fork, rest = ("└─ ", "   ") if k + 1 == len(node.children) else ("├─ ", "│  ")

@@ -7,7 +7,16 @@ from typing import assert_never
 
 from treelaws.audit.foreign import ForeignNode
 from treelaws.core.dataset import Answer
-from treelaws.core.routing import Condition, Multiway, Presence, Subset, Test, Threshold
+from treelaws.core.routing import (
+    Condition,
+    Multiway,
+    Presence,
+    Subset,
+    Surrogate,
+    Test,
+    Threshold,
+    surrogates_of,
+)
 from treelaws.core.stops import (
     LowGain,
     LowImpurity,
@@ -19,6 +28,7 @@ from treelaws.core.stops import (
     Stop,
     TooDeep,
     TooFewRows,
+    TooManyLeaves,
     WorseOnValidation,
 )
 from treelaws.exact.notation import NUMBER, rounded, spell
@@ -48,7 +58,7 @@ def outcome(test: Test, k: int) -> str:
             return ("is present", "is missing")[k]
         case _:
             assert_never(test)
-    return f"{words} or missing" if test.missing == k else words
+    return f"{words} or missing" if test.missing == k and not surrogates_of(test) else words
 
 
 def _member(category: str) -> str:
@@ -69,6 +79,23 @@ def question(test: Test) -> str:
     return test.attribute + side
 
 
+def stand_in(surrogate: Surrogate) -> str:
+    """A surrogate, as the condition under which it sends a row down the first branch."""
+    test, sides = surrogate.test, surrogate.sides
+    if isinstance(test, Threshold):
+        return condition(test, sides.index(0) if 0 in sides else 0)
+    firsts = tuple(value for value, side in zip(test.values, sides, strict=True) if side == 0)
+    return condition(Subset(test.attribute, firsts), 0)
+
+
+def if_missing(test: Test | None) -> str:
+    """What stands in for the first branch's condition where the value is missing, if anything."""
+    if test is None or not (surrogates := surrogates_of(test)):
+        return ""
+    last = [] if test.missing is None else [("the first branch", "the second branch")[test.missing]]
+    return "if missing: " + ", else ".join([*map(stand_in, surrogates), *last])
+
+
 def path(conditions: Iterable[Condition]) -> str:
     return ", ".join(condition(*each) for each in conditions) or "the root"
 
@@ -83,6 +110,7 @@ REASONS: Mapping[type[Stop], str] = {
     NoSplit: "no split is admissible",
     LowGain: "the gain is too low",
     WorseOnValidation: "the split does worse on the validation rows",
+    TooManyLeaves: "the tree has all the leaves that it may",
     Pruned: "pruning cuts the subtree",
 }
 

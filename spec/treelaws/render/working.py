@@ -1,6 +1,6 @@
 """The working at each node, as a student would set it out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from attrs import field, frozen
@@ -9,7 +9,7 @@ from treelaws.core.dataset import Answer
 from treelaws.core.decision import Outcome
 from treelaws.core.methods import Method
 from treelaws.core.prune import Options, Priced
-from treelaws.core.routing import Condition, Multiway
+from treelaws.core.routing import Condition, Multiway, surrogates_of
 from treelaws.core.rules import Rules
 from treelaws.core.splits import Split
 from treelaws.core.stops import Stop
@@ -56,9 +56,14 @@ class Explanation:
     rules: Rules
     exact: bool = False
     pruning: tuple[PruningWorking, ...] = field(default=(), repr=False, eq=False)
+    factors: Mapping[str, Fraction] = field(factory=dict, repr=False, eq=False)
+    """What priors and losses multiply the weights of each class by."""
 
     def __str__(self) -> str:
         parts = ["\n".join(self._lines(number, node)) for number, node in enumerate(self.nodes)]
+        if self.factors:
+            each = ", ".join(f"{k} by {rounded(factor)}" for k, factor in self.factors.items())
+            parts.insert(0, visible(f"Priors and losses multiply the weight of {each}."))
         parts += ["\n".join(pruning_lines(own.method, own.weighed)) for own in self.pruning]
         return "\n\n".join(parts)
 
@@ -96,6 +101,9 @@ class Explanation:
             what = "accuracy" if classes else "loss"
             yield f"  validation {what}: {before}{of} before, {after}{of} after"
         if isinstance(choice := node.choices[0], Stop):
+            if isinstance(summary, Tally) and summary.losses and summary.weight:
+                costs = (f"{k} loses {rounded(summary.error_of(k))}" for k in summary.classes)
+                yield visible(f"  as an answer, {', '.join(costs)}")
             tied = ", ".join(map(words.answer, node.answers[1:]))
             answer = (
                 node.answers[0]
@@ -109,6 +117,13 @@ class Explanation:
         else:
             tie = f", the first of {len(node.choices)} that tie" if len(node.choices) > 1 else ""
             yield visible(f"  split on {words.question(choice.test)}{tie}")
+            if self.rules.max_leaves:
+                worth = self._figure(choice.gain * (summary.weight / self.nodes[0].summary.weight))
+                yield f"  its turn comes by its gain times its share: {worth}"
+            for own in surrogates_of(choice.test):
+                yield visible(
+                    f"  surrogate {words.stand_in(own)}, with the credit {rounded(own.credit)}"
+                )
 
     def _row(self, split: Split, node: Working) -> list[str]:
         measure, parts = self.rules.measure, [part for part in split.branches if part.weight]

@@ -1,9 +1,10 @@
 """Matching a tree's tests and answers to a table's columns and labels."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import chain
+from typing import cast
 
 from attrs import evolve
 from toolz import groupby
@@ -92,6 +93,10 @@ def matched_to(
                 raise InputError(f"the tree tests {name!r} by category, but it holds numbers")
             test = evolve(test, values=tuple(map(spelt, test.values)))
             node = evolve(node, rest=node.rest and tuple(map(spelt, node.rest)))
+        if isinstance(test, Threshold | Subset) and test.surrogates:
+            asked = (with_test(ForeignNode(own.test), own.test).test for own in test.surrogates)
+            pairs = zip(test.surrogates, cast(Iterable[Multiway], asked), strict=True)
+            test = evolve(test, surrogates=tuple(evolve(own, test=t) for own, t in pairs))
         if name != test.attribute:
             test = evolve(test, attribute=name)
         return node if test is node.test else evolve(node, test=test)

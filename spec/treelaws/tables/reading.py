@@ -9,7 +9,7 @@ from toolz import concat
 
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core.dataset import Attribute, Categorical, Column, Dataset, Numeric
-from treelaws.core.routing import Presence, Threshold
+from treelaws.core.routing import Presence, Threshold, surrogates_of
 from treelaws.exact.errors import InputError, require
 from treelaws.exact.numbers import Number
 from treelaws.tables.advice import option
@@ -160,7 +160,8 @@ def tested(tree: ForeignTree) -> dict[str, Attribute | None]:
     """Each attribute that the tree tests, with the type that it states or that its tests imply."""
     stated = {attribute.name: attribute for attribute in tree.attributes}
     kinds: dict[str, Attribute | None] = {}
-    for test in (node.test for node in tree.nodes if node.test):
+    main = [node.test for node in tree.nodes if node.test]
+    for test in [*main, *(own.test for each in main for own in surrogates_of(each))]:
         name = test.attribute
         if kinds.get(name) is None:
             kinds[name] = stated.get(name)

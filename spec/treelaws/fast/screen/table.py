@@ -67,6 +67,6 @@ class Table:
 
 
 def covered(data: Dataset, rules: Rules, weights: Weights) -> bool:
-    """Whether the screen's error bound holds for this work, and every row stays whole."""
-    fractional = rules.missing == "fractional" and not all(c.complete for c in data.columns)
-    return SCREEN.covers(rules) and not fractional and weights.lightest >= LIGHTEST
+    """Whether the screen's error bound holds for this work, and no row is set aside."""
+    set_aside = rules.sets_missing_aside and not all(c.complete for c in data.columns)
+    return SCREEN.covers(rules) and not set_aside and weights.lightest >= LIGHTEST

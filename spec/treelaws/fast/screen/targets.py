@@ -82,7 +82,7 @@ class Classes:
     def __init__(self, data: Dataset, weights: Weights, logarithmic: bool) -> None:
         assert isinstance(data.target.attribute, Categorical)
         self.classes, self.weights = data.target.attribute.values, weights
-        self.logarithmic = logarithmic
+        self.logarithmic, self.losses = logarithmic, data.target.attribute.losses
         self.labels = codes(data.target.cells, self.classes)
         counts = np.arange(len(self.labels) + 1.0)
         self.rises = np.diff(counts * (np.log(np.maximum(counts, 1)) if logarithmic else counts))
@@ -102,7 +102,7 @@ class Classes:
         counts = (
             Fraction(count, self.weights.denominator) if count else ZERO for count in sums[1:]
         )
-        return Tally(Fraction(sums[0]), self.classes, tuple(counts))
+        return Tally(Fraction(sums[0]), self.classes, tuple(counts), self.losses)
 
     def scoring(self, index: Array, sums: Sums) -> Scoring:
         present = [label for label, count in enumerate(sums[1:]) if count]

@@ -28,7 +28,9 @@ class Estimate:
     complexity: Fraction
 
 
-def review_cp(remarks: Sequence[Remark], audit: Audit, alpha: Fraction) -> Sequence[Remark]:
+def review_cp(
+    remarks: Sequence[Remark], audit: Audit, alpha: Fraction, pruned_at: Fraction
+) -> Sequence[Remark]:
     """Where the tree is not Breiman's, ask whether rpart's own procedure accounts for it."""
     open_grades = ("violation", "unchecked")
     doubted = {r.node for r in remarks if r.rule.startswith("prune.") and r.grade in open_grades}
@@ -36,9 +38,9 @@ def review_cp(remarks: Sequence[Remark], audit: Audit, alpha: Fraction) -> Seque
         return remarks
     try:
         explained: set[int] | None
-        explained = surely = _reproduced(audit, alpha, doubted, audit.pruning_error)
+        explained = surely = _reproduced(audit, alpha, pruned_at, doubted, audit.pruning_error)
         if explained and audit.pruning_error > audit.negligible:
-            surely = _reproduced(audit, alpha, doubted, audit.negligible)
+            surely = _reproduced(audit, alpha, pruned_at, doubted, audit.negligible)
     except OverBudgetError:
         explained, surely = None, set()
 
@@ -57,7 +59,9 @@ def review_cp(remarks: Sequence[Remark], audit: Audit, alpha: Fraction) -> Seque
     return list(map(reviewed, remarks))
 
 
-def _reproduced(audit: Audit, alpha: Fraction, doubted: set[int], error: Fraction) -> set[int]:
+def _reproduced(
+    audit: Audit, alpha: Fraction, pruned_at: Fraction, doubted: set[int], error: Fraction
+) -> set[int]:
     """The nodes at which rpart's procedure, with some ties and some rounding, does as the tree."""
     root, budget, explained = audit.root, Budget(), set[int]()
     slack = error * root.summary.weight
@@ -94,13 +98,13 @@ def _reproduced(audit: Audit, alpha: Fraction, doubted: set[int], error: Fractio
         node = None if number is None else audit.tree.nodes[number]
         risk, given = site.summary.error, node.test if node else None
         leaf, limit = Estimate(risk, 0, alpha), min(risk, bound)
-        if node and not given and number not in doubted:
+        if node and not given and number not in doubted and pruned_at == alpha:
             return {leaf}
         grows, stops = True in exceeds(limit, alpha), False in exceeds(limit, alpha)
         kept: set[Estimate] = set()
-        for test in [given] if given else tests(site) if grows else []:
+        for test in [audit.dialect.routed(site, given)] if given else tests(site) if grows else []:
             stops |= test is None
-            if test is None or (stops and node and not given):
+            if test is None or (stops and node and not given and pruned_at == alpha):
                 continue
             numbers = node.children if node and given else (None, None)
             sides = list(zip(site.below(test), numbers, strict=False))
@@ -116,8 +120,14 @@ def _reproduced(audit: Audit, alpha: Fraction, doubted: set[int], error: Fractio
         lasting = {own for own in kept if grows and True in exceeds(own.complexity, alpha)}
         if number is None:
             return lasting | ({leaf} if stops else set())
-        explained.update([number] if (lasting if given else stops) else [])
-        return (lasting or kept) if given else {leaf}
+        # prune() cuts by the estimates that growth left, and does not revise those above.
+        staying = {own for own in lasting if True in exceeds(own.complexity, pruned_at)}
+        going = {own for own in lasting if False in exceeds(own.complexity, pruned_at)}
+        if staying if given else stops or going:
+            explained.add(number)
+        if given:
+            return staying or kept
+        return going | {leaf} if stops or not going else going
 
     if all(len(node.children) in (0, 2) for node in audit.tree.nodes):
         run(visit(root, root.summary.error, 0))
@@ -130,11 +140,13 @@ def _orders(
     """rpart's left child has the lower mean response. For a factor and classes it may be either."""
     for order in permutations(sides):
         first, second = (site.summary for site, _ in order)
-        if (isinstance(test, Subset) and isinstance(first, Tally)) or _mean(first) <= _mean(second):
+        either = isinstance(test, Subset) and isinstance(first, Tally)
+        if either or mean_response(first) <= mean_response(second):
             yield order
 
 
-def _mean(part: Summary) -> Fraction:
+def mean_response(part: Summary) -> Fraction:
+    """The mean target, or the mean position of the class."""
     if not part.weight:
         return ZERO
     if isinstance(part, Tally):

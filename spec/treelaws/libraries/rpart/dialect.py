@@ -3,12 +3,11 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 
-from attrs import evolve, field, frozen
+from attrs import evolve
 
-from treelaws.audit.dialect import Audit, Dialect
+from treelaws.audit.dialect import Audit, Dialect, always
 from treelaws.audit.remarks import Remark
 from treelaws.audit.rounding import (
-    FLOAT64,
     STEEPEST_LOG,
     UNBOUNDED,
     Floats,
@@ -20,6 +19,7 @@ from treelaws.audit.rounding import (
     under,
     value_error,
 )
+from treelaws.audit.tree import conforms, judge_tree
 from treelaws.core.candidates import admissible, candidates
 from treelaws.core.dataset import Attribute, Categorical
 from treelaws.core.decision import TEXTBOOK
@@ -29,33 +29,36 @@ from treelaws.core.site import Site
 from treelaws.core.splits import Split
 from treelaws.core.summary import Moments, Summary, Tally
 from treelaws.exact.irrational import root_bound
-from treelaws.exact.numbers import exact
+from treelaws.exact.numbers import ONE
 from treelaws.fast.prefixes import rate
 from treelaws.fast.sweep import subset_splits
 from treelaws.fast.tiers import fastest_grouping, with_every_split
+from treelaws.libraries.rpart import surrogates
 from treelaws.libraries.rpart.cp import review_cp
+from treelaws.libraries.rpart.options import Rpart, options_of
 
 NEGLIGIBLE = Fraction(1, 10**10)
 """An improvement must be more than this share of the largest in the fit."""
 
 
-@frozen
-class Rpart:
-    """A negative ``cp`` prunes nothing."""
-
-    unit: Fraction = FLOAT64
-    cp: Fraction = field(default=Fraction(1, 100), converter=exact)
-
-
-def _cp(rules: Rules) -> Fraction:
-    assert isinstance(rules.dialect, Rpart)
-    return rules.dialect.cp
-
-
-def _settled(rules: Rules, root: Summary) -> Rules:
-    if _cp(rules) < 0 or rules.pruning:
+def _settled(root: Site, factors: Mapping[str, Fraction]) -> Rules:
+    options, node = options_of(root.rules), root.summary
+    rules = evolve(root.rules, dialect=evolve(options, factors=factors))
+    cp = max(options.cp, options.pruned_at)
+    if cp < 0 or rules.pruning:
         return rules
-    return evolve(rules, pruning=[CostComplexity(_cp(rules) * root.error / root.weight)])
+    return evolve(rules, pruning=[CostComplexity(cp * node.error / node.weight)])
+
+
+def _costed(site: Site, among: Sequence[Attribute]) -> Iterable[Split]:
+    """Each attribute's gains are divided by its cost."""
+    if not (costs := dict(options_of(site.rules).costs)):
+        return _candidates(site, among)
+    return (
+        evolve(split, penalty=split.gain * (1 - 1 / costs.get(attribute.name, ONE)))
+        for attribute in among
+        for split in _candidates(site, [attribute])
+    )
 
 
 def _candidates(site: Site, among: Sequence[Attribute]) -> Iterable[Split]:
@@ -67,9 +70,13 @@ def _candidates(site: Site, among: Sequence[Attribute]) -> Iterable[Split]:
     splits = list(candidates(site, [a for a in among if a not in factors]))
     for grouping in (fastest_grouping(site, factor) for factor in factors):
         rates = {group.value: rate(group.summary, node) or 0 for group in grouping.groups}
+        aside = (
+            grouping.missing.summary if grouping.missing and site.rules.sets_missing_aside else None
+        )
+        grouping = evolve(grouping, missing=None) if aside else grouping
         for bar in sorted(set(rates.values()))[:-1]:
             own = subset_splits(grouping, [value for value, r in rates.items() if r <= bar])
-            splits += [split for split in own if admissible(site, split)]
+            splits += [evolve(s, unknown=aside) for s in own if admissible(site, s)]
     names = [attribute.name for attribute in among]
     return sorted(splits, key=lambda split: names.index(split.test.attribute))
 
@@ -77,7 +84,16 @@ def _candidates(site: Site, among: Sequence[Attribute]) -> Iterable[Split]:
 def _review(
     remarks: Sequence[Remark], audit: Audit, summaries: Mapping[int, Summary]
 ) -> Sequence[Remark]:
-    return review_cp(remarks, audit, _cp(audit.root.rules) * audit.root.summary.error)
+    options, risk = options_of(audit.root.rules), audit.root.summary.error
+    found = review_cp(remarks, audit, options.cp * risk, max(options.cp, options.pruned_at) * risk)
+    data = audit.root.data
+    may_tip = data.weights and not all(column.complete for column in data.columns)
+    if may_tip and options.tied_side is None and any(r.grade == "violation" for r in found):
+        for side in () if audit.floats.exact_counts else (0, 1):
+            root = under(audit.root, dialect=evolve(options, tied_side=side))
+            if conforms(tipped := evolve(audit, root=root)):
+                return judge_tree(tipped).remarks
+    return found
 
 
 def _gain_error(site: Site, parts: Sequence[Summary], floats: Floats) -> Fraction:
@@ -123,7 +139,7 @@ def _candidates_never_nan(site: Site, among: Sequence[Attribute]) -> Iterable[Sp
         subtracted = split.branches[1:] if split.gap else split.branches
         return all(_classes(part) == _classes(split.known) for part in subtracted)
 
-    return filter(safe, _candidates(with_every_split(site), among))
+    return filter(safe, _costed(with_every_split(site), among))
 
 
 def _classes(node: Summary) -> int:
@@ -132,7 +148,7 @@ def _classes(node: Summary) -> int:
 
 def _unverifiable(option: str) -> Collection[str]:
     """These are the options as the exporter names them."""
-    if "surrogates" in option:
+    if "surrogates" in option or option == "an infinite value":
         return ("rows.lost",)
     if option.startswith(("a prior", "a loss", "method", "an offset")):
         return ("leaf.value", "node.counts")
@@ -142,8 +158,12 @@ def _unverifiable(option: str) -> Collection[str]:
 RPART = Dialect(
     unverifiable=_unverifiable,
     options=Rpart,
-    steps=evolve(TEXTBOOK, candidates=_candidates),
-    screened=True,
+    steps=evolve(TEXTBOOK, candidates=_costed, with_surrogates=surrogates.with_its_surrogates),
+    routed=surrogates.routed,
+    agreement=surrogates.agreement,
+    strands_rows=True,
+    end=surrogates.end,
+    screened=always,
     tries_more=True,
     settled=_settled,
     review=_review,

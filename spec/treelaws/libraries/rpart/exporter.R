@@ -85,21 +85,50 @@ write_treelaws <- function(fit, data, tree_file, data_file) {
 
   unchecked <- c(
     if (!fit$method %in% c("class", "anova")) paste0("method = ", fit$method),
-    if (any(vapply(x, function(v) anyNA(v) || any(is.infinite(v)), TRUE)))
-      "a missing predictor value (surrogates)",
+    if (any(vapply(x, function(v) any(is.infinite(v)), TRUE))) "an infinite value",
     if (!attr(fit$terms, "intercept")) "a formula with no intercept",
     if (!is.null(attr(fit$terms, "offset"))) "an offset",
-    if (any(weights == 0)) "a weight of zero",
-    if (!is.null(fit$call$cost)) "cost",
-    if (isTRUE(min(fit$cptable[, "CP"]) - fit$control$cp > 1e-9 * abs(fit$control$cp) + 1e-15))
-      "prune() after fitting"
+    if (any(weights == 0)) "a weight of zero"
   )
+  control <- fit$control
+  pruned_at <- min(fit$cptable[, "CP"])
+  if (!isTRUE(pruned_at - control$cp > 1e-9 * abs(control$cp) + 1e-15)) pruned_at <- NULL
+  costs <- if (!is.null(fit$call$cost)) eval(fit$call$cost, environment(fit$terms))
+  priors <- losses <- NULL
   if (fit$method == "class") {
     k <- length(fit$parms$prior)
     counts <- frame$yval2[, 1 + seq_len(k), drop = FALSE]
     shares <- counts[1, ] / sum(counts[1, ])
-    if (any(abs(fit$parms$prior - shares) > 1e-12)) unchecked <- c(unchecked, "a prior")
-    if (any(fit$parms$loss != 1 - diag(k))) unchecked <- c(unchecked, "a loss matrix")
+    if (any(abs(fit$parms$prior - shares) > 1e-12)) priors <- fit$parms$prior
+    if (any(fit$parms$loss != 1 - diag(k))) losses <- fit$parms$loss
+    if (!is.null(priors) || !is.null(losses)) {
+      # treelaws counts the classes as priors and losses reweight them.
+      altered <- as.numeric(fit$parms$prior) * rowSums(fit$parms$loss)
+      counts <- sweep(counts, 2, ifelse(shares > 0, altered / sum(altered) / shares, 1), "*")
+      frame$wt <- rowSums(counts)
+      if (k != length(classes) || any(shares == 0)) {
+        unchecked <- c(unchecked, "a prior or a loss for a class that has no rows")
+        priors <- losses <- NULL
+      }
+    }
+  }
+
+  # A row of fit$splits as a test, and for each of its branches whether that is rpart's left.
+  question <- function(row) {
+    name <- rownames(fit$splits)[row]
+    split <- fit$splits[row, ]
+    sides <- if (split[["ncat"]] > 1) fit$csplit[split[["index"]], seq_len(split[["ncat"]])]
+    if (is.factor(x[[name]])) {
+      return(list(name = name, levels = level_names[[name]][sides != 2], left = sides[sides != 2] == 1))
+    }
+    # An ordered factor is cut between its codes.
+    cut <- if (is.null(sides)) split[["index"]] else sum(sides == sides[1]) + 0.5
+    below <- if (is.null(sides)) split[["ncat"]] < 0 else sides[1] == 1
+    list(left = c(below, !below), test = object(
+      kind = '"threshold"', attribute = text(name), threshold = number(cut), strict = "true"))
+  }
+  by_level <- function(kind, own, levels) {
+    object(kind = text(kind), attribute = text(own$name), values = array(text(levels)))
   }
 
   ids <- as.numeric(row.names(frame))
@@ -112,22 +141,20 @@ write_treelaws <- function(fit, data, tree_file, data_file) {
       counts = if (fit$method == "class") object(stats::setNames(number(counts[i, ]), classes[1:k]))
     )
     if (!inner[i]) return(object(predict = predict, summary = summary))
-    name <- as.character(frame$var[i])
-    split <- fit$splits[first_split[i], ]
-    children <- match(2 * ids[i] + 0:1, ids) - 1
-    sides <- if (split[["ncat"]] > 1) fit$csplit[split[["index"]], seq_len(split[["ncat"]])]
-    if (is.factor(x[[name]])) {
-      left <- level_names[[name]][sides == 1]
-      test <- object(kind = '"subset"', attribute = text(name), values = array(text(left)))
-    } else {
-      # An ordered factor is cut between its codes.
-      cut <- if (is.null(sides)) split[["index"]] else sum(sides == sides[1]) + 0.5
-      if (if (is.null(sides)) split[["ncat"]] > 0 else sides[1] != 1) children <- rev(children)
-      test <- object(kind = '"threshold"', attribute = text(name), threshold = number(cut),
-                     strict = "true")
+    main <- question(first_split[i])
+    first_is_left <- is.null(main$test) || main$left[1]
+    children <- match(2 * ids[i] + if (first_is_left) 0:1 else 1:0, ids) - 1
+    surrogate <- function(row) {
+      own <- question(row)
+      object(test = if (is.null(own$test)) by_level("multiway", own, own$levels) else own$test,
+             sides = array(as.integer(own$left != first_is_left)),
+             credit = number(fit$splits[row, "adj"]))
     }
-    object(test = test, children = array(sprintf("%d", as.integer(children))),
-           predict = predict, summary = summary)
+    rows <- first_split[i] + frame$ncompete[i] + seq_len(frame$nsurrogate[i] * (control$usesurrogate > 0))
+    object(test = if (is.null(main$test)) by_level("subset", main, main$levels[main$left]) else main$test,
+           rest = if (is.null(main$test)) array(text(main$levels[!main$left])),
+           surrogates = if (length(rows)) array(vapply(rows, surrogate, "")),
+           children = array(sprintf("%d", as.integer(children))), predict = predict, summary = summary)
   }
 
   describe <- function(name, column) {
@@ -138,10 +165,16 @@ write_treelaws <- function(fit, data, tree_file, data_file) {
   rules <- object(
     name = '"rpart"', criterion = text(criterion), max_depth = number(fit$control$maxdepth),
     min_split = number(trunc(fit$control$minsplit)), min_leaf = number(trunc(fit$control$minbucket)),
-    dialect = object(name = '"rpart"', cp = number(fit$control$cp))
+    missing = '"surrogates"', priors = if (!is.null(priors)) array(number(priors)),
+    losses = if (!is.null(losses)) array(apply(losses, 1, function(row) array(number(row)))),
+    dialect = object(
+      name = '"rpart"', cp = number(control$cp), pruned_at = if (!is.null(pruned_at)) number(pruned_at),
+      usesurrogate = control$usesurrogate, surrogatestyle = control$surrogatestyle,
+      maxsurrogate = control$maxsurrogate,
+      costs = if (!is.null(costs)) object(stats::setNames(number(costs), names(x))))
   )
   tree <- object(
-    format = '"treelaws-tree"', version = 1, target = describe(target, y),
+    format = '"treelaws-tree"', version = 2, target = describe(target, y),
     weight = if (!is.null(weights)) '"(weights)"',
     attributes = array(mapply(describe, names(x), x)), rules = rules,
     unchecked = if (length(unchecked)) array(text(unchecked)),

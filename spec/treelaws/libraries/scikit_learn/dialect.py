@@ -5,12 +5,12 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import evolve
 
+from treelaws.audit.best_first import review_leaf_limit
 from treelaws.audit.dialect import Audit, Dialect
 from treelaws.audit.remarks import Cause, Remark
 from treelaws.audit.rounding import (
-    FLOAT64,
     UNBOUNDED,
     Floats,
     in_bits,
@@ -18,11 +18,11 @@ from treelaws.audit.rounding import (
     size,
     swamped,
     under,
+    value_error,
 )
 from treelaws.core.candidates import admissible
 from treelaws.core.dataset import Column, Dataset, Example, Numeric
 from treelaws.core.decision import TEXTBOOK
-from treelaws.core.fields import not_negative
 from treelaws.core.routing import Test
 from treelaws.core.rules import CART, Order, Rules
 from treelaws.core.site import Site
@@ -31,26 +31,12 @@ from treelaws.core.stopping import vetoes
 from treelaws.core.stops import LowGain, Stop
 from treelaws.core.summary import Moments, Summary, Tally
 from treelaws.exact.errors import require
-from treelaws.exact.numbers import ZERO, exact
-from treelaws.libraries.scikit_learn.best_first import review_leaf_limit
+from treelaws.exact.numbers import ZERO
+from treelaws.libraries.scikit_learn import monotonic
+from treelaws.libraries.scikit_learn.options import ScikitLearn, options_of
 
 EPSILON = Fraction(1, 2**52)
 """An impurity up to this counts as none, and an improvement may fall this far short."""
-
-
-@frozen
-class ScikitLearn:
-    """The parameters of scikit-learn that the textbook has no word for."""
-
-    unit: Fraction = FLOAT64
-    min_impurity_decrease: Fraction = field(default=ZERO, converter=exact, validator=not_negative)
-    max_leaf_nodes: int | None = field(default=None, validator=not_negative)
-    max_features: int | None = field(default=None, validator=not_negative)
-
-
-def _options(rules: Rules) -> ScikitLearn:
-    assert isinstance(rules.dialect, ScikitLearn)
-    return rules.dialect
 
 
 def _apart(low: Any, high: Any) -> Any:
@@ -59,28 +45,40 @@ def _apart(low: Any, high: Any) -> Any:
 
 
 def _admissible(site: Site, split: Split) -> bool:
-    return admissible(site, split) and bool(not split.gap or _apart(*split.gap))
+    return (
+        admissible(site, split)
+        and bool(not split.gap or _apart(*split.gap))
+        and monotonic.in_order(site, split)
+    )
 
 
 def _vetoes(site: Site, split: Split) -> Iterator[Stop]:
     yield from vetoes(site, split)
-    if _options(site.rules).min_impurity_decrease and split.gain < _least_gain(site):
+    if options_of(site.rules).min_impurity_decrease and split.gain < _least_gain(site):
         yield LowGain(split.gain, _least_gain(site))
 
 
 def _least_gain(site: Site) -> Fraction:
     """A decrease is scaled by the node's share of the root."""
-    scaled = _options(site.rules).min_impurity_decrease * site.data.weight / site.summary.weight
+    scaled = options_of(site.rules).min_impurity_decrease * site.data.weight / site.summary.weight
     return max(scaled, site.rules.min_gain)
 
 
 def _unverifiable(option: str) -> Collection[str]:
     """Under a constraint, the stored values are clipped."""
-    return ("leaf.value", "node.counts") if option == "monotonic_cst" else ()
+    return ("leaf.value", "node.counts") if option.startswith("monotonic_cst") else ()
+
+
+def _settled(root: Site, factors: Mapping[str, Fraction]) -> Rules:
+    """With features drawn at random no whole tree can be replayed: ``_review`` counts leaves."""
+    rules, options = root.rules, options_of(root.rules)
+    if options.max_features and rules.pruning:
+        return rules
+    return evolve(rules, max_leaves=options.max_leaf_nodes or rules.max_leaves)
 
 
 def _narrowed(site: Site, test: Test | None) -> Sequence[Site]:
-    if not (_options(site.rules).max_features and site.summary.error):
+    if not (options_of(site.rules).max_features and site.summary.error):
         return [site]
     varying = (name for name in site.data.cells if len(site.sample.values(name)) > 1)
     names = [test.attribute] if test else varying
@@ -88,7 +86,7 @@ def _narrowed(site: Site, test: Test | None) -> Sequence[Site]:
 
 
 def _notes(rules: Rules) -> tuple[str, ...]:
-    if not (drawn := _options(rules).max_features):
+    if not (drawn := options_of(rules).max_features):
         return ()
     return (
         f"max_features is {drawn}, and the draws are not recorded: a split has to "
@@ -99,20 +97,20 @@ def _notes(rules: Rules) -> tuple[str, ...]:
 def _review(
     remarks: Sequence[Remark], audit: Audit, summaries: Mapping[int, Summary]
 ) -> Sequence[Remark]:
-    options = _options(audit.root.rules)
+    options = options_of(audit.root.rules)
 
     def unsure(remark: Remark) -> Remark:
         if (remark.rule, remark.grade) != ("prune.cut", "violation"):
             return remark
-        return remark.unsure(
-            Cause.BUT_NOT_MODELLED, option="ccp_alpha", other="max_leaf_nodes or max_features"
-        )
+        return remark.unsure(Cause.BUT_NOT_MODELLED, option="ccp_alpha", other="max_features")
 
-    if options.max_leaf_nodes or options.max_features:
-        remarks = list(map(unsure, remarks))
-    if options.max_leaf_nodes:
-        return review_leaf_limit(remarks, audit, summaries, options.max_leaf_nodes)
-    return remarks
+    if not options.max_features:
+        return remarks
+    if options.max_leaf_nodes and audit.root.rules.pruning:
+        return list(
+            map(unsure, review_leaf_limit(remarks, audit, summaries, options.max_leaf_nodes))
+        )
+    return list(map(unsure, remarks))
 
 
 def _sum_error(site: Site, node: Summary, parts: Sequence[Summary], floats: Floats) -> Fraction:
@@ -151,7 +149,7 @@ def _pruning_error(root: Site, floats: Floats) -> Fraction:
 
 
 def _limits_moved(site: Site, sign: int, floats: Floats) -> Site:
-    node, options = site.summary, _options(site.rules)
+    node, options = site.summary, options_of(site.rules)
     held = _impurity_error(site, floats)
     best = own = _gain_error(site, (), floats)
     if not isinstance(node, Tally):
@@ -159,12 +157,19 @@ def _limits_moved(site: Site, sign: int, floats: Floats) -> Site:
         best = max(own, 32 * floats.drift(node) * _magnitude(_alone(site, furthest)))
     error = (held + 2 * best) * node.weight / site.data.weight + (EPSILON if sign < 0 else 0)
     least = max(options.min_impurity_decrease + sign * error, ZERO)
+    leeway = (
+        4 * value_error(site.parent or node, floats) * (site.parent or node).weight / node.weight
+    )
     moved = limits_moved(site, sign, floats, own)
     return under(
         moved,
         min_impurity=max(moved.rules.min_impurity, (EPSILON + held) * sign),
-        dialect=evolve(options, min_impurity_decrease=least),
+        dialect=evolve(options, min_impurity_decrease=least, leeway=-sign * leeway),
     )
+
+
+def _screened(rules: Rules) -> bool:
+    return not options_of(rules).monotonic_cst
 
 
 def _seen(data: Dataset) -> Dataset:
@@ -188,8 +193,12 @@ def _as_float32(column: Column) -> Column:
 
 SCIKIT_LEARN = Dialect(
     options=ScikitLearn,
-    steps=evolve(TEXTBOOK, admissible=_admissible, vetoes=_vetoes),
-    screened=True,
+    steps=evolve(
+        TEXTBOOK, admissible=_admissible, vetoes=_vetoes, partition=monotonic.bounded_partition
+    ),
+    settled=_settled,
+    answering=monotonic.clipped,
+    screened=_screened,
     apart=_apart,
     seen=_seen,
     narrowed=_narrowed,

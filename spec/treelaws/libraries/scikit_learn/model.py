@@ -17,7 +17,8 @@ from treelaws.core.methods import CostComplexity
 from treelaws.core.routing import Presence, Test, Threshold
 from treelaws.core.rules import Rules
 from treelaws.exact.numbers import ONE, exact
-from treelaws.libraries.scikit_learn.dialect import CLASSIFIER, ScikitLearn
+from treelaws.libraries.scikit_learn.dialect import CLASSIFIER
+from treelaws.libraries.scikit_learn.options import ScikitLearn
 from treelaws.libraries.scikit_learn.versions import release
 from treelaws.tables.labels import text_of
 
@@ -41,7 +42,8 @@ def unmodelled(tree: Any) -> list[str]:
     options = {
         f"criterion={tree.criterion!r}": tree.criterion not in CRITERIA,
         f"splitter={tree.splitter!r}": tree.splitter != "best",
-        "monotonic_cst": tree.monotonic_cst is not None and np.any(tree.monotonic_cst),
+        "monotonic_cst with medians": tree.criterion == "absolute_error"
+        and np.any(tree.monotonic_cst),
         "a target of several outputs": tree.n_outputs_ > 1,
     }
     return [name for name, used in options.items() if used]
@@ -59,6 +61,8 @@ def model_rules(tree: Any, data: Dataset) -> Rules:
     if tree.criterion == "friedman_mse" and release() < (1, 9):
         least /= data.weight  # Its improvement is not divided by the root's weight.
     drawn = tree.max_features_ < tree.n_features_in_
+    constrained = tree.monotonic_cst is not None and tree.criterion != "absolute_error"
+    signs = zip(data.cells, tree.monotonic_cst if constrained else (), strict=False)
     fallback = "gini" if isinstance(data.target.attribute, Categorical) else "squared-error"
     return evolve(
         CLASSIFIER,
@@ -74,6 +78,7 @@ def model_rules(tree: Any, data: Dataset) -> Rules:
             min_impurity_decrease=least,
             max_leaf_nodes=tree.max_leaf_nodes and int(tree.max_leaf_nodes),
             max_features=int(tree.max_features_) if drawn else None,
+            monotonic_cst=tuple((name, Fraction(int(sign))) for name, sign in signs if sign),
         ),
     )
 

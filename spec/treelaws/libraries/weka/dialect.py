@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from attrs import evolve, frozen
 
-from treelaws.audit.dialect import Audit, Dialect
+from treelaws.audit.dialect import Audit, Dialect, always
 from treelaws.audit.remarks import Remark
 from treelaws.audit.rounding import FLOAT64, Floats, gain_error, under
 from treelaws.core.candidates import admissible, split_by
@@ -189,13 +189,13 @@ J48_DIALECT = Dialect(
     steps=evolve(
         TEXTBOOK, stops=_stops, admissible=_admissible, candidates=_candidates, select=_select
     ),
-    screened=True,
+    screened=always,
     drops_unlabelled=True,
     gain_error=_gain_error,
 )
 ID3_DIALECT = Dialect(
     options=Id3Options,
-    screened=True,
+    screened=always,
     drops_unlabelled=True,
     seen=_unweighted,
     review=_null_if_empty,

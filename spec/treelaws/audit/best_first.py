@@ -9,8 +9,9 @@ from treelaws.audit.dialect import Audit
 from treelaws.audit.foreign import ForeignTree, breadth_first
 from treelaws.audit.remarks import Cause, Remark
 from treelaws.core.impurity import decrease
+from treelaws.core.routing import Test, arity
 from treelaws.core.summary import Summary
-from treelaws.exact.logs import Exact, Ratio, near
+from treelaws.exact.logs import Exact, Ratio, maxima, near
 from treelaws.exact.numbers import ZERO
 
 
@@ -23,8 +24,6 @@ def review_leaf_limit(
     if leaves > limit:
         facts = {"leaves": leaves, "limit": limit}
         return [*remarks, Remark(0, "tree.size", "violation", Cause.TOO_MANY_LEAVES, facts=facts)]
-    if leaves < limit:
-        return remarks
     gains: dict[int, Exact] = {
         n: decrease(
             audit.root.rules.measure.impurity, summaries[n], [summaries[c] for c in node.children]
@@ -32,15 +31,21 @@ def review_leaf_limit(
         for n, node in enumerate(nodes)
         if node.test and summaries[n].weight
     }
-    early = {r.node: r for r in remarks if r.rule == "stop.early"}
+    early = {r.node: r for r in remarks if r.rule == "stop.early" and r.scores}
     for n, remark in early.items():
         assert remark.scores and not isinstance(remark.scores[1], Ratio)
         gains[n] = remark.scores[1]
+    if not early:
+        return remarks
     worth = {n: gain * (summaries[n].weight / summaries[0].weight) for n, gain in gains.items()}
+    best = maxima(early, worth.__getitem__)
+    widest = max(arity(test) for n in best for test in early[n].best if isinstance(test, Test))
+    if leaves + widest - 1 <= limit:
+        return remarks  # There was room for the next split.
     passed = _passed_over(audit.tree, worth, ZERO)
     surely = _passed_over(audit.tree, worth, audit.pruning_error) if passed else passed
     materially = _passed_over(audit.tree, worth, audit.negligible) if passed else passed
-    kept = [remark for remark in remarks if remark.rule != "stop.early"]
+    kept = [remark for remark in remarks if remark.rule != "stop.early" or not remark.scores]
     for n in passed | surely:
         remark = evolve(early[n], rule="tree.size", cause=Cause.PASSED_OVER)
         if n not in surely:

@@ -1,0 +1,23 @@
+"""The importance of each attribute in a tree."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from treelaws.api.pruning import fitted
+from treelaws.api.trees import AnyTree, loaded
+from treelaws.core import importance as core
+from treelaws.core.tree import Tree
+from treelaws.exact.errors import InputError
+from treelaws.exact.logs import Exact
+
+
+def importances(tree: AnyTree, data: Any = None, *, surrogates: bool = True) -> Mapping[str, Exact]:
+    """For each attribute, the exact impurity that its tests took away, as a share of the weight.
+
+    :param data: the tree's table, which is needed if the tree does not hold its summaries.
+    :param surrogates: whether a surrogate earns a part of what its main test does.
+    """
+    own = loaded(tree) if data is None else fitted(tree, data, None)[0]
+    if not isinstance(own, Tree):
+        raise InputError("this tree holds no summary of its rows: give its table as well")
+    return core.importances(own, surrogates)

@@ -1,0 +1,91 @@
+"""Priors and losses. Both are a reweighting of the classes (law: priors-reweight).
+
+A *prior* is how common a class really is, whatever its share of the table. A *loss matrix* gives
+the cost of answering class j when the truth is class k, in row k and column j.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import TypeAlias
+
+from attrs import evolve
+
+from treelaws.core.dataset import Categorical, Column, Dataset, Matrix, Numeric
+from treelaws.core.sample import Sample
+from treelaws.core.summary import Tally
+from treelaws.exact.errors import InputError, require
+from treelaws.exact.numbers import ONE, ZERO, Number, exact
+
+Priors: TypeAlias = tuple[tuple[str | int, Fraction], ...]
+"""The prior of each class, by its name or by its position."""
+
+
+def as_priors(given: Mapping[str, Number] | Iterable[Number] | Priors) -> Priors:
+    """Priors are positive, and sum to 1 but for rounding in the twelfth decimal."""
+    items = given.items() if isinstance(given, Mapping) else given
+    pairs = (item if isinstance(item, tuple) else (k, item) for k, item in enumerate(items))
+    priors = tuple((name, exact(prior)) for name, prior in pairs)
+    whole = sum((prior for _, prior in priors), ZERO)
+    require(all(prior > 0 for _, prior in priors), "every prior must be positive")
+    valid = not priors or abs(whole - 1) * 10**12 <= 1
+    require(valid, f"the priors sum to {float(whole):g}, and not to 1")
+    return priors
+
+
+def as_matrix(given: Iterable[Iterable[Number]]) -> Matrix:
+    """A loss matrix is square. A right answer is free, and each class has a costly mistake."""
+    losses = tuple(tuple(map(exact, row)) for row in given)
+    for k, row in enumerate(losses):
+        require(len(row) == len(losses), "a loss matrix needs a row and a column for each class")
+        valid = row[k] == 0 and min(row) >= 0 and max(row) > 0
+        require(valid, f"row {k + 1} of the losses needs 0 on the diagonal, some cost, and no gain")
+    return losses
+
+
+def class_factors(data: Dataset, priors: Priors, losses: Matrix) -> Mapping[str, Fraction]:
+    """What each class's weights are multiplied by, so that its share becomes its altered prior.
+
+    The altered prior is in proportion to the prior times the sum of the class's row of losses.
+    """
+    target = data.target.attribute
+    if not isinstance(target, Categorical):
+        raise InputError("priors and losses are for classes, and this target is a number")
+    classes, listed = target.values, ", ".join(target.values)
+    counts = Tally.over(Sample.of(data).examples, target).counts
+    stated = {k if isinstance(k, str) else classes[k % len(classes)]: p for k, p in priors}
+    valid = not priors or (len(priors) == len(classes) and set(stated) == set(classes))
+    require(valid, f"there must be one prior for each class: {listed}")
+    require(len(losses) in (0, len(classes)), f"the losses need a row for each class: {listed}")
+    real = [stated[k] for k in classes] if priors else counts
+    altered = [p * sum(row) for p, row in zip(real, losses, strict=True)] if losses else real
+    each = zip(classes, altered, counts, strict=True)
+    return {k: p / sum(altered) * data.weight / count if count else ONE for k, p, count in each}
+
+
+def reweighted(data: Dataset, factors: Mapping[str, Fraction]) -> Dataset:
+    """The table with each row's weight multiplied by the factor of its class."""
+    weights = [ZERO] * len(data.target.cells)
+    for example in Sample.of(data).examples:
+        weights[example.row] = example.weight * factors.get(str(example.target), ONE)
+    return evolve(data, weights=Column(Numeric(data.weights.name if data.weights else ""), weights))
+
+
+def per_altered_weight(losses: Matrix, root: Sequence[Fraction]) -> Matrix:
+    """The losses of a unit of weight, once the classes have the weights ``root``.
+
+    Reweighting has scaled each class by the sum of its row, so that is divided out again.
+    """
+    scale = sum(root, ZERO) / sum(
+        weight / sum(row) for weight, row in zip(root, losses, strict=True)
+    )
+    return tuple(tuple(loss * scale / sum(row) for loss in row) for row in losses)
+
+
+def with_costs(data: Dataset, factors: Mapping[str, Fraction], losses: Matrix) -> Dataset:
+    """The reweighted table, whose target carries the losses. Growing it needs nothing more."""
+    data, target = reweighted(data, factors), data.target.attribute
+    if not (losses and isinstance(target, Categorical)):
+        return data
+    root = Tally.over(Sample.of(data).examples, target).counts
+    costly = evolve(target, losses=per_altered_weight(losses, root))
+    return evolve(data, target=evolve(data.target, attribute=costly))

@@ -1,0 +1,32 @@
+"""The controls of rpart that the textbook has no word for."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from attrs import field, frozen
+
+from treelaws.audit.rounding import FLOAT64
+from treelaws.core.rules import Rules
+from treelaws.exact.numbers import ZERO, exact
+
+
+@frozen
+class Rpart:
+    """A negative ``cp`` prunes nothing. ``pruned_at`` is the ``cp`` of a later ``prune()``."""
+
+    unit: Fraction = FLOAT64
+    cp: Fraction = field(default=Fraction(1, 100), converter=exact)
+    pruned_at: Fraction = field(default=Fraction(-1), converter=exact)
+    usesurrogate: Fraction = Fraction(2)
+    surrogatestyle: Fraction = ZERO
+    maxsurrogate: Fraction = Fraction(5)
+    costs: tuple[tuple[str, Fraction], ...] = ()
+    factors: Mapping[str, Fraction] = field(factory=dict, eq=False, repr=False)
+    """What priors and losses have multiplied each class's weights by."""
+    tied_side: int | None = field(default=None, eq=False, repr=False)
+    """The side that rounded sums make the heavier, where a test's two sides weigh the same."""
+
+
+def options_of(rules: Rules | None) -> Rpart:
+    assert rules and isinstance(rules.dialect, Rpart)
+    return rules.dialect

@@ -1,0 +1,126 @@
+"""Where rpart's surrogates, and its last resort, depart from the textbook's."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import accumulate
+
+from attrs import evolve
+
+from treelaws.audit.foreign import ForeignTree
+from treelaws.audit.surrogates import bare
+from treelaws.core.dataset import Attribute, Example, Numeric, Row
+from treelaws.core.routing import Multiway, Subset, Surrogate, Test, Threshold, branch, route
+from treelaws.core.site import Site, summarise
+from treelaws.exact.numbers import ONE, ZERO
+from treelaws.fast.agreement import Sides, by_value, threshold_surrogates
+from treelaws.libraries.rpart.cp import mean_response
+from treelaws.libraries.rpart.options import options_of
+
+
+def _case_weight(site: Site) -> Callable[[Example], Fraction]:
+    """Priors and losses play no part in surrogates."""
+    factors = options_of(site.rules).factors
+    return lambda example: (
+        example.weight / factors.get(str(example.target), ONE) if factors else example.weight
+    )
+
+
+def _side_weights(site: Site, test: Test) -> list[Fraction]:
+    parts = site.sample.divide(bare(test)).branches
+    return [sum(map(_case_weight(site), part.examples), ZERO) for part in parts]
+
+
+def _totals(site: Site, test: Test, amounts: Sides) -> list[Fraction]:
+    """Each side's weight, to measure agreement by: under style 1, of rows with both values."""
+    if options_of(site.rules).surrogatestyle:
+        return [sum((own[k] for own in amounts.values()), ZERO) for k in (0, 1)]
+    return _side_weights(site, test)
+
+
+def agreement(site: Site, test: Test, surrogate: Surrogate) -> Fraction:
+    """The share that agrees, on the scale of the node's weight."""
+    amounts = by_value(site, test, surrogate.test.attribute, _case_weight(site))
+    taken = ((own, branch(surrogate.test, value)) for value, own in amounts.items())
+    agreed = sum((own[surrogate.sides[k]] for own, k in taken if k is not None), ZERO)
+    return agreed and agreed / sum(_totals(site, test, amounts)) * site.summary.weight
+
+
+def _best(
+    site: Site, test: Test, attribute: Attribute, amounts: Sides
+) -> tuple[Surrogate | None, Fraction]:
+    """A threshold needs two rows on each side. Categories need two that agree and two not."""
+    name, rows = attribute.name, by_value(site, test, attribute.name, lambda _: ONE)
+    every = sum(map(sum, rows.values()))
+    if isinstance(attribute, Numeric):
+        up_to = dict(zip(sorted(rows), accumulate(sum(rows[v]) for v in sorted(rows)), strict=True))
+        scored = (
+            s[1:] for s in threshold_surrogates(name, amounts) if 2 <= up_to[s[0]] <= every - 2
+        )
+        cut, agreed = max(scored, key=lambda pair: pair[1], default=(None, ZERO))
+        if cut and isinstance(cut.test, Threshold):
+            cut = evolve(cut, test=evolve(cut.test, strict=True))
+        return cut, agreed
+    values = tuple(value for value in attribute.values if any(amounts.get(value, ())))
+    totals = [sum(amounts[value][k] for value in values) for k in (0, 1)]
+    majority = _right_side(site, test) if totals[0] == totals[1] else int(totals[1] > totals[0])
+    sides = tuple(
+        majority if (own := amounts[v])[0] == own[1] else int(own[1] > own[0]) for v in values
+    )
+    agreeing = sum(rows[value][side] for value, side in zip(values, sides, strict=True))
+    if not 2 <= agreeing <= every - 2:
+        return None, ZERO
+    return Surrogate(Multiway(name, values), sides), sum(map(max, amounts.values()), ZERO)
+
+
+def _right_side(site: Site, test: Test) -> int:
+    """rpart's right child has the higher mean response."""
+    parts = site.sample.divide(bare(test)).branches
+    first, second = (mean_response(summarise(part, site.rules)) for part in parts)
+    return int(second >= first)
+
+
+def with_its_surrogates(site: Site, test: Test) -> Test:
+    options = options_of(site.rules)
+    if not isinstance(test, Threshold | Subset):
+        return test
+    kept: list[tuple[Fraction, Surrogate]] = []
+    most = int(options.maxsurrogate) if options.usesurrogate else 0
+    for attribute in (a for a in site.data.attributes if most and a.name != test.attribute):
+        amounts = by_value(site, test, attribute.name, _case_weight(site))
+        (own, agreed), totals = _best(site, test, attribute, amounts), _totals(site, test, amounts)
+        if own and agreed > max(totals):
+            found = agreed / sum(totals), evolve(own, credit=(agreed - max(totals)) / min(totals))
+            if most == len(kept) == 2 and found[0] > kept[0][0]:
+                kept = []  # A new best that comes to a full list of two evicts both.
+            kept = sorted([*kept, found], key=lambda pair: -pair[0])[:most]
+    return routed(site, evolve(test, surrogates=tuple(own for _, own in kept)))
+
+
+def routed(site: Site, test: Test) -> Test:
+    """In training, the last resort is the side that the test alone made heavier, if one is."""
+    options = options_of(site.rules)
+    if site.rules.missing != "surrogates" or not isinstance(test, Threshold | Subset):
+        return test
+    weights = _side_weights(site, test)
+    heavier = options.tied_side if weights[0] == weights[1] else weights.index(max(weights))
+    follows = options.usesurrogate == 2 and options.maxsurrogate
+    return evolve(test, missing=heavier if follows else None)
+
+
+def end(tree: ForeignTree, row: Row) -> int:
+    """In prediction a level unseen at the node is missing, and the last resort has more rows."""
+    number, options = 0, options_of(tree.rules)
+    while test := (node := tree.nodes[number]).test:
+        value = row[test.attribute]
+        if isinstance(test, Subset) and node.rest and value not in (*test.values, *node.rest):
+            value = None
+        taken = list(route(test, {**row, test.attribute: value}, "surrogates", ()))
+        rows = [
+            [c.value for c in tree.nodes[k].claims if c.quantity == "rows"] for k in node.children
+        ]
+        if not taken and options.usesurrogate == 2 and tree.numbered and rows[0] != rows[-1]:
+            taken = [rows.index(max(rows))]
+        if not taken:
+            break
+        number = node.children[taken[0]]
+    return number
