@@ -124,7 +124,7 @@ DRAWN_ELSEWHERE = {
     "by the presets": ["criterion"],
     "by the laws of pruning": ["pruning", "pre_pruning", "validation_ties"],
     "by the law that reduces them to weights": ["priors", "losses"],
-    "by the peers": ["dialect"],
+    "by real learners, and in no definition": ["dialect", "subsets", "leaf_size", "equal_leaves"],
 }
 
 

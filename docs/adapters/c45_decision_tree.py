@@ -1,20 +1,20 @@
-# treelaws conform --rules c45 --categorical-only --no-limits -- python c45_decision_tree.py
-import json
-import sys
-
 import pandas as pd
 from C45 import C45Classifier
+from protocol import among, any_limit, leaf, serve
 
 
-def nested(node):
-    if hasattr(node, "label"):
-        return node.label
-    return {node.attribute: {value: nested(child) for value, child in node.children.items()}}
-
-
-for line in sys.stdin:
-    case = json.loads(line)
+def fit(X, y, rules, attributes):
     model = C45Classifier()
-    names = [attribute["name"] for attribute in case["attributes"]]
-    model.fit(pd.DataFrame(case["X"], columns=names), pd.Series(case["y"], name="y"))
-    print(json.dumps({"id": case["id"], "tree": nested(model.tree)}), flush=True)
+    model.fit(pd.DataFrame(X, columns=[a["name"] for a in attributes]), pd.Series(y, name="y"))
+
+    def node(own):
+        if hasattr(own, "label"):
+            return leaf(own.label)
+        return among(
+            {"name": own.attribute}, own.children, map(node, own.children.values()), "multiway"
+        )
+
+    return node(model.tree)
+
+
+serve(fit, ["categorical"], any_limit)

@@ -1,14 +1,16 @@
-// treelaws conform --numeric-only --whole-labels -- node ml_cart.js
+// treelaws conform -- node ml_cart.js
 const { DecisionTreeClassifier } = require("ml-cart");
 
 function answer({ id, rules, attributes, X, y }) {
   if (rules.min_leaf > 1) return { id, skip: "ml-cart has no min_leaf" };
+  if (attributes.some((own) => own.values)) return { id, skip: "ml-cart has no categories" };
+  const classes = [...new Set(y)].sort();
   const model = new DecisionTreeClassifier({
     minNumSamples: rules.min_split - 1,
     maxDepth: rules.max_depth ?? Infinity,
     gainThreshold: -1, // CART makes splits of zero gain
   });
-  model.train(X, y);
+  model.train(X, y.map((label) => classes.indexOf(label)));
   const nodes = [];
   (function add(node) {
     const own = {};
@@ -18,7 +20,7 @@ function answer({ id, rules, attributes, X, y }) {
       own.test = { kind: "threshold", attribute, threshold: node.splitValue, strict: true };
       own.children = [add(node.left), add(node.right)];
     } else {
-      own.predict = node.distribution.maxRowIndex(0)[1];
+      own.predict = classes[node.distribution.maxRowIndex(0)[1]];
     }
     return number;
   })(model.root);

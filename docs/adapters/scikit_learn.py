@@ -1,4 +1,4 @@
-# treelaws conform --rules scikit-learn --numeric-only -- python scikit_learn.py
+# treelaws conform --rules scikit-learn -- python scikit_learn.py
 import json
 import sys
 
@@ -8,13 +8,14 @@ from sklearn.tree import DecisionTreeClassifier
 def answer(case):
     rules = case["rules"]
     model = DecisionTreeClassifier(
+        random_state=0,
         criterion=rules["criterion"],
         max_depth=rules["max_depth"],
         min_samples_split=rules["min_split"],
         min_samples_leaf=rules["min_leaf"],
     )
-    if rules["max_depth"] == 0:
-        return {"skip": "scikit-learn has no max_depth of 0"}
+    if rules["max_depth"] == 0 or any("values" in own for own in case["attributes"]):
+        return {"skip": "scikit-learn has no max_depth of 0, and no categories"}
     t = model.fit(case["X"], case["y"]).tree_
 
     def node(n):

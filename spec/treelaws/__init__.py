@@ -1,113 +1,23 @@
 """Decision trees (ID3, C4.5, CART) as an executable, exact specification.
 
-The names listed here, and those of :mod:`treelaws.testing`, are the public ones.
+The names listed here, and those of ``treelaws.testing`` and ``treelaws.estimators``,
+are the public ones.
 """
 
-from treelaws.api.checking import check
-from treelaws.api.explaining import explain
-from treelaws.api.growing import all_trees, grow
-from treelaws.api.importance import importances
-from treelaws.api.predicting import accuracy, class_shares, mean_squared_error, predict
-from treelaws.api.pruning import choose_alpha, prune, pruning_path
-from treelaws.api.scikit import check_sklearn
-from treelaws.api.start import RulesWarning
-from treelaws.api.tables import from_arrays, read_table
-from treelaws.api.trees import Tree, from_json, to_dot, to_json, to_rules, to_svg, to_text
-from treelaws.audit.foreign import ForeignTree
-from treelaws.core.dataset import Dataset
-from treelaws.core.methods import Collapse, CostComplexity, ErrorBased, ReducedError
-from treelaws.core.routing import Multiway, Presence, Subset, Surrogate, Test, Threshold
-from treelaws.core.rules import C45, CART, CART_REGRESSION, ID3, Order, Rules
-from treelaws.core.stops import (
-    LowGain,
-    LowImpurity,
-    NoAttributes,
-    NoExamples,
-    NoSplit,
-    Pruned,
-    Pure,
-    Stop,
-    TooDeep,
-    TooFewRows,
-    TooManyLeaves,
-    WorseOnValidation,
-)
-from treelaws.core.summary import Medians, Moments, Rates, Summary, Tally
-from treelaws.core.tree import Branch, Leaf
-from treelaws.exact.errors import InputError, PrecisionError
-from treelaws.libraries.weka.dialect import J48, J48_UNPRUNED
-from treelaws.render.findings import Finding
-from treelaws.render.path import PruningPath
-from treelaws.render.report import Report
-from treelaws.tables.sheet import TableWarning
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "C45",
-    "CART",
-    "CART_REGRESSION",
-    "ID3",
-    "J48",
-    "J48_UNPRUNED",
-    "Branch",
-    "Collapse",
-    "CostComplexity",
-    "Dataset",
-    "ErrorBased",
-    "Finding",
-    "ForeignTree",
-    "InputError",
-    "Leaf",
-    "LowGain",
-    "LowImpurity",
-    "Medians",
-    "Moments",
-    "Multiway",
-    "NoAttributes",
-    "NoExamples",
-    "NoSplit",
-    "Order",
-    "PrecisionError",
-    "Presence",
-    "Pruned",
-    "PruningPath",
-    "Pure",
-    "Rates",
-    "ReducedError",
-    "Report",
-    "Rules",
-    "RulesWarning",
-    "Stop",
-    "Subset",
-    "Summary",
-    "Surrogate",
-    "TableWarning",
-    "Tally",
-    "Test",
-    "Threshold",
-    "TooDeep",
-    "TooFewRows",
-    "TooManyLeaves",
-    "Tree",
-    "WorseOnValidation",
-    "accuracy",
-    "all_trees",
-    "check",
-    "check_sklearn",
-    "choose_alpha",
-    "class_shares",
-    "explain",
-    "from_arrays",
-    "from_json",
-    "grow",
-    "importances",
-    "mean_squared_error",
-    "predict",
-    "prune",
-    "pruning_path",
-    "read_table",
-    "to_dot",
-    "to_json",
-    "to_rules",
-    "to_svg",
-    "to_text",
-]
+if TYPE_CHECKING:
+    from treelaws.api.public import *  # noqa: F403
+else:
+    # The names are loaded on first use, so that the command line imports only what it needs.
+    def __getattr__(name: str) -> object:
+        if name == "__all__" or not name.startswith("_"):
+            public = import_module("treelaws.api.public")
+            globals().update({own: getattr(public, own) for own in ["__all__", *public.__all__]})
+        if name not in globals():
+            raise AttributeError(f"module 'treelaws' has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

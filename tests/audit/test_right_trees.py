@@ -124,4 +124,4 @@ def test_a_diagnosis_leaves_out_what_is_too_slow_and_says_so():
     data = tl.from_arrays([[k, k % 7] for k in range(2500)], [k * k % 11 for k in range(2500)])
     report = tl.check({"x0": {"<= 5": F(1), "> 5": F(2)}}, data, tl.CART_REGRESSION)
     assert report.verdict == "violates"
-    assert "Too slow to try: --criterion absolute-error" in report.notes[0]
+    assert "Too slow to try: --criterion poisson" in report.notes[0]

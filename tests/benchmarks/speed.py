@@ -1,6 +1,6 @@
 """Time treelaws against scikit-learn and J48, in one run: ``python -m tests.benchmarks.speed``.
 
-Name parts to run only those: targets, beside, million, jobs, path, load.
+Name parts to run only those: targets, cliffs, beside, million, jobs, path, load.
 """
 
 import gc
@@ -19,7 +19,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import numpy as np
 from attrs import evolve
-from sklearn.datasets import make_classification, make_regression
+from sklearn.datasets import load_digits, make_classification, make_regression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import treelaws as tl
@@ -28,11 +28,11 @@ from tests.peers.programs import WEKA, weka
 ROWS = 100_000
 
 
-def timed(work):
+def timed(work, clock=time.process_time):
     gc.collect()
-    began = time.perf_counter()
+    began = clock()
     work()
-    return time.perf_counter() - began
+    return clock() - began
 
 
 def least(*works, times=3):
@@ -45,15 +45,15 @@ def classes(rows=ROWS, k=2):
     return make_classification(rows, 20, n_classes=k, random_state=0, **informative)
 
 
-def numbers():
-    return make_regression(ROWS, 20, random_state=0)
+def numbers(rows=ROWS, columns=20):
+    return make_regression(rows, columns, random_state=0)
 
 
 def report(name, ours, theirs, target=None):
     verdict = (
         "" if target is None else f"{target}, {'met' if ours <= target * theirs else 'MISSED'}"
     )
-    print(f"{name:44} {ours:8.2f} s {theirs:8.2f} s {ours / theirs:7.2f}  {verdict}", flush=True)
+    print(f"{name:44} {ours:8.3f} s {theirs:8.3f} s {ours / theirs:7.2f}  {verdict}", flush=True)
 
 
 def race(name, X, y, criterion, depth, target=None, times=3, **options):
@@ -80,40 +80,52 @@ def targets():
     report("check_sklearn of scikit-learn's", theirs, fit)
     race("entropy, five classes, depth 8", *classes(k=5), "entropy", 8, 0.5)
     race("squared error, depth 10", *numbers(), "squared_error", 10, 1.0)
-    race("squared error, full depth", *numbers(), "squared_error", None, 15, times=2)
+    race("squared error, full depth", *numbers(), "squared_error", None, 6, times=1)
+
+
+def against_weka(name, X, y, rules, target=None):
+    head = [*(f"@attribute x{k} numeric" for k in range(20)), "@attribute y {0,1}", "@data"]
+    rows = (",".join(map(repr, [*x, k])) for x, k in zip(X.tolist(), y.tolist(), strict=True))
+    with tempfile.TemporaryDirectory() as folder:
+        arff = Path(folder) / "data.arff"
+        arff.write_text("\n".join(["@relation r", *head, *rows]).replace("nan", "?"))
+        built = float(re.search(r"build model: ([\d.]+)", weka("J48", arff))[1])
+    report(name, timed(lambda: tl.grow(tl.from_arrays(X, y), rules)), built, target)
+
+
+def cliffs():
+    X, y = classes()
+    tree, model = tl.grow(tl.from_arrays(X, y)), DecisionTreeClassifier(random_state=0).fit(X, y)
+    report("predict", *least(lambda: tl.predict(tree, X), lambda: model.predict(X)), 10)
+    shares = least(lambda: tl.class_shares(tree, X), lambda: model.predict_proba(X))
+    report("class shares", *shares, 10)
+    race("absolute error, 2,000 × 8, depth 6", *numbers(2000, 8), "absolute_error", 6, 30)
+    race("Gini on digits", *load_digits(return_X_y=True), "gini", None, 4)
+    race("Gini, full depth, few-valued columns", X.round(), y, "gini", None, 2, times=1)
+    X, y = numbers(20_000, 8)
+    race("squared error, full depth, 20,000 × 8", X, y, "squared_error", None, 15, times=1)
+    fit = timed(partial((model := DecisionTreeRegressor(random_state=0)).fit, X, y))
+    report("check_sklearn of that", timed(lambda: tl.check_sklearn(model, X, y)), fit, 30)
+
+    def grown(x, y):
+        return partial(tl.grow, tl.read_table({"x": list(x), "y": list(map(str, y))}))
+
+    letters = sorted("abcdefghijklmno" * 2)
+    tied, pure = grown(letters, "PQ" * 15), grown(letters, ("PPQQ" * 8)[:30])
+    report("15 tied categories, against pure ones", *least(tied, pure), 50)
+    each = (grown(range(n), (f"c{k}" for k in range(n))) for n in (160, 80))
+    report("a class for each row, 160 against 80", *least(*each, times=1), 5)
 
 
 def beside():
     X, y = classes()
     race("Gini, depth 8, few-valued columns", X.round(), y, "gini", 8)
-    race("Gini, full depth, few-valued columns", X.round(), y, "gini", None)
     race("plain path, Gini, depth 8, 500 rows", *classes(500), "gini", 8, times=1, plain=True)
-    if not WEKA.exists():
-        return
-    for rows in (2000, ROWS):
-        X, y = classes(rows)
-        with tempfile.TemporaryDirectory() as folder:
-            head = [
-                "@relation r",
-                *(f"@attribute x{k} numeric" for k in range(20)),
-                "@attribute y {0,1}",
-                "@data",
-            ]
-            arff = Path(folder) / "data.arff"
-            np.savetxt(
-                arff,
-                np.column_stack([X, y]),
-                ["%.17g"] * 20 + ["%d"],
-                ",",
-                header="\n".join(head),
-                comments="",
-            )
-            built = float(re.search(r"build model: ([\d.]+)", weka("J48", arff))[1])
-        if rows == ROWS:
-            report("Weka's J48 itself", built, timed(partial(DecisionTreeClassifier().fit, X, y)))
-        else:
-            ours = timed(lambda X=X, y=y: tl.grow(tl.from_arrays(X, y), tl.J48))
-            report("j48, 2,000 rows, against Weka's J48", ours, built)
+    if WEKA.exists():
+        X, y = classes(2000)
+        against_weka("j48, 2,000 rows, against Weka's J48", X, y, tl.J48, 10)
+        X[np.random.default_rng(0).random(X.shape) < 0.1] = np.nan
+        against_weka("c45, 10% missing, depth 4, against J48", X, y, evolve(tl.C45, max_depth=4))
 
 
 def _depth_eight(rows):
@@ -140,7 +152,8 @@ def jobs():
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         list(pool.map(_depth_eight, (10, 10)))
         for name, run in work.items():
-            report(f"2 jobs against 1: {name}", timed(partial(run, executor=pool)), timed(run))
+            both = timed(partial(run, executor=pool), time.perf_counter)
+            report(f"2 jobs against 1: {name}", both, timed(run))
 
 
 def path():
@@ -154,17 +167,17 @@ def path():
 def load():
     import pandas as pd
 
-    X, y = classes(10 * ROWS)
+    X, y = classes(3 * ROWS)
     for name, values in {"4 decimals": X.round(4), "17 digits": X}.items():
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder) / "data.csv"
             pd.DataFrame(values[:, :19]).assign(y=y).to_csv(file, index=False)
             ours, theirs = (timed(partial(read, file)) for read in (tl.read_table, pd.read_csv))
-        report(f"1,000,000 × 20 CSV, {name}, against pandas", ours, theirs)
+        report(f"300,000 × 20 CSV, {name}, against pandas", ours, theirs, 6)
 
 
 if __name__ == "__main__":
     print(f"{'work':44} {'treelaws':>10} {'peer':>10} {'ratio':>7}  target")
-    for part in (targets, beside, million, jobs, path, load):
+    for part in (targets, cliffs, beside, million, jobs, path, load):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

@@ -22,6 +22,6 @@ def test_work_goes_to_the_fastest_tier_that_is_proved_for_it(monkeypatch):
         return start(table("1:0 2:1 ?:1"), rules).site.steps.splits
 
     assert tier(tl.CART) is screened_splits
-    assert tier(tl.C45) is tier(evolve(tl.CART, criterion="absolute-error")) is leading_splits
+    assert tier(tl.C45) is tier(evolve(tl.CART, criterion="poisson")) is leading_splits
     monkeypatch.setattr("treelaws.fast.tiers.SWEEP", Proved({}, ()))
     assert tier(tl.C45) is splits

@@ -1,5 +1,8 @@
 from fractions import Fraction
+from itertools import product
+from random import Random
 
+import numpy as np
 from attrs import evolve
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -11,6 +14,7 @@ from treelaws.core.choosing_alpha import cross_validated, held_out_curve
 from treelaws.core.dataset import Categorical, Column, Dataset, Numeric
 from treelaws.core.grow import grow
 from treelaws.core.methods import RISKS
+from treelaws.core.predict import class_shares, predict
 from treelaws.core.sample import Sample
 from treelaws.core.summary import Tally
 from treelaws.core.weakest_link import weakest_link_path
@@ -69,6 +73,7 @@ def hurtful(draw):
                 tl.C45,
                 tl.CART_REGRESSION,
                 tl.CART_REGRESSION,
+                ABSOLUTE,
                 PRESETS["scikit-learn"],
             ]
         )
@@ -98,6 +103,11 @@ def hurtful(draw):
 
 
 @settings(max_examples=max(400, settings().max_examples))
+@example((table("a:P a:Q b:P b:Q c:P c:Q c:Q c:P d:P d:Q e:P e:Q f:Q f:P"), tl.CART), Random(0))
+@example(
+    (table("a:P a:Q b:P b:Q c:P c:Q d:P d:Q e:P e:Q f:P g:Q"), evolve(tl.CART, min_leaf=5)),
+    Random(0),
+)
 @given(hurtful(), st.randoms())
 def test_screen_agrees(problem, random):
     data, rules = problem
@@ -117,7 +127,8 @@ def test_sweep(problem):
     assert list(swept_splits(site, site.data.attributes)) == list(
         splits(site, site.data.attributes)
     )
-    assert tl.grow(*problem, plain=True).root == run(grow(site))
+    data, rules = problem
+    assert tl.grow(data, evolve(rules, max_leaves=None), plain=True).root == run(grow(site))
 
 
 @given(problems(most=18, fewest=3, missing=True, weights=True), st.sampled_from(RISKS))
@@ -143,3 +154,44 @@ def test_curves_agree(problem, kind):
         assert cached_curve(tree, merged_link_path(tree, kind), held_out) == curves[-1]
     path = merged_link_path(tl.grow(data, rules), kind)
     assert merged_trials(path, curves) == cross_validated(path, curves)
+
+
+@given(problems(missing=True, weights=True), st.data())
+def test_arrays_agree(problem, more):
+    tree = tl.grow(*problem)
+    numbers = st.sampled_from(
+        [None, 0.5, 0.5000000000000001, 1.5, 3.5, 3.4999999999999996, 5.0, 9.0]
+    )
+    cells = {
+        a.name: numbers if isinstance(a, Numeric) else st.sampled_from([None, *"abcdz"])
+        for a in tree.attributes
+    }
+    rows = more.draw(st.lists(st.fixed_dictionaries(cells), min_size=1, max_size=8))
+    assert tl.predict(tree, rows) == [predict(tree, row) for row in rows]
+    if isinstance(tree.target, Categorical):
+        assert tl.class_shares(tree, rows) == [class_shares(tree, row) for row in rows]
+    if all(isinstance(a, Numeric) for a in tree.attributes):
+        array = np.array([[row[name] for name in cells] for row in rows], float)
+        assert tl.predict(tree, array) == tl.predict(tree, rows)
+
+
+@given(problems((tl.CART,), missing=True, widths=(2,)), st.data())
+def test_regions_decide(problem, more):
+    data, rules = problem[0], evolve(problem[1], missing="each-side")
+    rows = more.draw(st.lists(st.sampled_from(data.rows), min_size=1, max_size=12))
+    other = more.draw(
+        st.sampled_from([evolve(rules, missing="surrogates", categories="subset"), rules])
+    )
+    trees = tl.grow(data, rules), tl.grow(data.take(rows), other)
+    numbers = [None, *(k / 2 for k in range(-1, 14))]
+    axes = (numbers if isinstance(a, Numeric) else [None, *"abcdz"] for a in data.attributes)
+    grid = [dict(zip(data.cells, row, strict=True)) for row in product(*axes)]
+    differing = [row for row in grid if predict(trees[0], row) != predict(trees[1], row)]
+    result = tl.diff(*trees)
+    assert result.verdict == ("differs" if differing else "same")
+    if witness := result.witness:
+        assert witness.answers == tuple(predict(tree, witness.row) for tree in trees)
+        assert witness.answers[0] != witness.answers[1]
+        assert [*witness.row.values()].count(None) == min(
+            [*r.values()].count(None) for r in differing
+        )

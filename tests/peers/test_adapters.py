@@ -26,7 +26,7 @@ needs_ml_cart = pytest.mark.skipif(
 
 
 def broken(campaign):
-    return {found.rule: len(found.case.y) for found in campaign.counterexamples}
+    return {found.rule: len(found.case.y) for found in reversed(campaign.counterexamples)}
 
 
 @pytest.mark.slow

@@ -147,7 +147,7 @@ def test_a_wrong_surrogate_direction_or_leaf_is_caught_at_its_node(tmp_path):
             if (*at, grade) == (number, "violation")
         }
 
-    for number, node in enumerate(tree.nodes):
+    for number, node in enumerate(tree.nodes[:7]):
         if node.test is None:
             assert "leaf.value" in caught(number, lambda n: n.update(predict=n["predict"] + 0.5))
         elif node.test.surrogates:

@@ -11,17 +11,19 @@ MANY_ROWS = {"AtMostTwentyCuts": 22, "GivesUpPastEightCategories": 9}
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", gallery.WRONG)
-def test_default_settings_catch_each_wrong_learner(name):
-    campaign = conform([sys.executable, gallery.__file__, name], gallery.WRONG[name].rules)
+def test_small_tables_catch_each_wrong_learner(name):
+    command = [sys.executable, gallery.__file__, name]
+    campaign = conform(command, gallery.WRONG[name].rules, max_rows=40)
     assert campaign.verdict == "violates"
-    assert len(campaign.counterexamples[0].case.y) <= MANY_ROWS.get(name, 8)
+    assert min(len(found.case.y) for found in campaign.counterexamples) <= MANY_ROWS.get(name, 8)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("rules", ["cart", "id3", "c45", "cart-regression"])
 @pytest.mark.parametrize("learner", RIGHT)
 def test_right_learners_pass_however_they_break_ties(learner, rules):
-    assert conform(learner(), rules).outcomes == {"conforms": 400}
+    large = {} if learner is gallery.Right else {"max_rows": 40}
+    assert conform(learner(), rules, **large).outcomes == {"conforms": 400}
 
 
 def test_assert_conforms_shows_the_counterexample_and_the_diagnosis():

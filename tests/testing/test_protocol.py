@@ -20,7 +20,10 @@ def python(code):
 @pytest.mark.parametrize(
     ("code", "words"),
     [
-        ("sys.exit('out of cheese')", "status 1 and no answer. Its standard error:\nout of cheese"),
+        (
+            "input(); sys.exit('out of cheese')",
+            "status 1 and no answer. Its standard error:\nout of cheese",
+        ),
         ("print('thinking', file=sys.stderr, flush=True); time.sleep(60)", "thinking"),
         ("while True: sys.stdout.write('x' * 9999)", "flooded"),
         ("while True: print()", "no answer in"),
@@ -36,7 +39,8 @@ def python(code):
         ("os.close(1); time.sleep(60)", "closed its output"),
     ],
 )
-def test_a_broken_learner_gives_a_finding(code, words):
+def test_a_broken_learner_gives_a_finding(code, words, monkeypatch):
+    monkeypatch.setattr("treelaws.testing.learner.START_SECONDS", 0)
     (found,) = conform(python(code), cases=1, timeout=3).counterexamples
     assert found.rule == "learner.protocol"
     assert words in found.report.findings[0].message
@@ -47,6 +51,7 @@ def test_no_process_is_left_behind(tmp_path, then):
     note = tmp_path / "pids"
     code = f"""child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
 print(os.getpid(), child.pid, file=open({str(note)!r}, "a"), flush=True)
+input()
 {then}"""
     assert conform(python(code), cases=1, timeout=3).verdict == "violates"
     pids = set(map(int, note.read_text().split()))
@@ -54,6 +59,18 @@ print(os.getpid(), child.pid, file=open({str(note)!r}, "a"), flush=True)
     _, left = psutil.wait_procs([p for p in psutil.process_iter() if p.pid in pids], timeout=2)
     assert len(pids) >= 2
     assert {process.status() for process in left} <= {"zombie"}
+
+
+@pytest.mark.parametrize("code", ["import no_such_library", "input(); import no_such_library"])
+def test_a_learner_that_cannot_start_is_bad_input(code):
+    result = CliRunner().invoke(main, ["conform", "--cases", "5", "--", *python(code)])
+    assert (result.exit_code, "No module named 'no_such_library'" in result.output) == (2, True)
+
+
+def test_a_slow_start_is_not_charged_to_the_first_case():
+    code = "time.sleep(2.5); print(json.dumps(json.loads(input()) | {'skip': 'no'}))"
+    case = Case.on(tl.read_table("example:jeeves"), tl.CART)
+    assert conform(python(code), cases=[case], timeout=1.5).outcomes == {"skipped": 1}
 
 
 def test_skipping_every_case_is_undecided():

@@ -1,12 +1,13 @@
 """Checking a tree, and diagnosing one that fails."""
 
 from fractions import Fraction
-from typing import Any
+from typing import Any, Unpack
 
 from attrs import evolve, frozen
 
 from treelaws.api.diagnosing import audit_of, diagnosis_of
-from treelaws.api.start import EVERY_BEST, Progress, as_rules, start
+from treelaws.api.keywords import Keywords, with_keywords
+from treelaws.api.start import EVERY_BEST, Progress, start
 from treelaws.api.tables import as_dataset, tree_and_table
 from treelaws.api.trees import AnyTree, flat
 from treelaws.audit.foreign import ForeignNode, ForeignTree
@@ -39,6 +40,7 @@ def check(
     diagnose: bool = True,
     plain: bool = False,
     progress: Progress | None = None,
+    **keywords: Unpack[Keywords],
 ) -> Report:
     """Whether the tree is one that the rules permit on this data, and if not why not.
 
@@ -47,10 +49,11 @@ def check(
     :param strict: whether a difference of rounding is a violation.
     :param precision: the learner's numbers: ``float64`` (the default), ``float32`` or ``exact``.
     :param diagnose: whether to try neighbouring rules on a tree that fails.
+    :param keywords: the ``target`` and ``weight`` columns, and any field of the rules.
     """
-    tree, data = tree_and_table(tree, data)
+    tree, data = tree_and_table(tree, data, keywords.get("target"), keywords.get("weight"))
     own = flat(tree)
-    stated = as_rules(rules or own.rules or CART)
+    data, stated = with_keywords(data, rules or own.rules or CART, keywords, own)
     data = as_dataset(data, own, stated)
     _require_its_target(own, data)
     grading = Grading(strict, precision, diagnose, plain)

@@ -1,12 +1,13 @@
 """Explaining: the working that each decision kept."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Unpack
 
 from attrs import evolve
 from toolz import concat, first
 
-from treelaws.api.start import as_rules, start
+from treelaws.api.keywords import Keywords, with_keywords
+from treelaws.api.start import start
 from treelaws.core.best_first import plans
 from treelaws.core.candidates import by_attribute
 from treelaws.core.decision import Decision, decide, dictated_order, testable
@@ -29,12 +30,13 @@ def explain(
     validation: Any = None,
     exact: bool = False,
     every_candidate: bool = False,
+    **keywords: Unpack[Keywords],
 ) -> Explanation:
     """The working at each node, with each attribute's best split or with every candidate.
 
     If the rules prune, the working of each method follows.
     """
-    root = start(data, as_rules(rules), validation, Screening(each_attribute=True))
+    root = start(*with_keywords(data, rules, keywords), validation, Screening(each_attribute=True))
     site = root.site
     nodes = tuple(_workings(with_every_split(site) if every_candidate else site, every_candidate))
     tree, pruning = assemble(map(_head, nodes)), []

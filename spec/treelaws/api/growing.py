@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from typing import Any
+from typing import Any, Unpack
 
 from toolz import first, unique
 
-from treelaws.api.start import FIRST_BEST, Progress, Start, as_rules, start
+from treelaws.api.keywords import Keywords, with_keywords
+from treelaws.api.start import FIRST_BEST, Progress, Start, start
 from treelaws.api.trees import Tree
 from treelaws.core import grow as core
 from treelaws.core.best_first import best_first_trees
@@ -28,6 +29,7 @@ def grow(
     plain: bool = False,
     executor: Executor | None = None,
     progress: Progress | None = None,
+    **keywords: Unpack[Keywords],
 ) -> Tree:
     """The first right tree, pruned if the rules prune.
 
@@ -35,8 +37,9 @@ def grow(
     :param plain: whether to do without the screen. The tree is the same.
     :param executor: where to grow subtrees. The tree is the same.
     :param progress: called with each further share of the work that is done.
+    :param keywords: the ``target`` and ``weight`` columns, and any field of the rules.
     """
-    root = start(data, as_rules(rules), validation, None if plain else FIRST_BEST)
+    root = start(*with_keywords(data, rules, keywords), validation, None if plain else FIRST_BEST)
     drawn = getattr(root.stated.dialect, "max_features", None)
     require(not drawn, "max_features is checked, but not grown")
     on_leaf = root.on_leaf(progress)
@@ -51,13 +54,18 @@ def grow(
     return finished(run(_watched(call, on_leaf) if on_leaf else call), root)
 
 
-def all_trees(data: Any, rules: Rules | str = CART, *, validation: Any = None) -> Iterator[Tree]:
+def all_trees(
+    data: Any, rules: Rules | str = CART, *, validation: Any = None, **keywords: Unpack[Keywords]
+) -> Iterator[Tree]:
     """Every right tree, one at a time. If the rules prune, each distinct result of pruning them."""
-    root = start(data, as_rules(rules), validation)
-    limit = root.site.rules.max_leaves
-    nodes = best_first_trees(root.site, limit) if limit else core.all_trees(root.site)
-    trees = (finished(node, root) for node in nodes)
+    root = start(*with_keywords(data, rules, keywords), validation)
+    trees = (finished(node, root) for node in right_nodes(root))
     yield from unique(trees, key=lambda tree: tree.root) if root.site.rules.pruning else trees
+
+
+def right_nodes(root: Start) -> Iterator[Node]:
+    limit = root.site.rules.max_leaves
+    return best_first_trees(root.site, limit) if limit else core.all_trees(root.site)
 
 
 def finished(node: Node, root: Start) -> Tree:

@@ -1,23 +1,28 @@
 """Predicting, and scoring predictions."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import cache, partial
+from operator import eq
 from typing import Any
 
 from attrs import evolve, frozen
 
+from treelaws.api import bulk
 from treelaws.api.tables import as_dataset, tree_and_table
 from treelaws.api.trees import AnyTree, flat, on_table
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core import predict as core
 from treelaws.core.dataset import Answer, Attribute, Categorical, Column, Dataset, Numeric, Row
+from treelaws.core.routing import Condition
 from treelaws.core.rules import CART
 from treelaws.core.sample import Sample
-from treelaws.core.summary import Moments, Tally
-from treelaws.core.tree import Tree
+from treelaws.core.summary import Moments, Summary, Tally
+from treelaws.core.tree import Leaf, Tree
 from treelaws.exact.errors import InputError, require
 from treelaws.libraries.presets import dialect_of
+from treelaws.render.predictions import Reason
 from treelaws.tables.labels import label
 from treelaws.tables.matching import matched_to
 from treelaws.tables.reading import Reading, query_columns
@@ -32,30 +37,36 @@ class Query:
 
     tree: Tree | ForeignTree
     sheet: Sheet
-    rows: Sequence[Row]
+    columns: Sequence[Column]
     truth: Column | None
 
     @staticmethod
     def of(tree: AnyTree, table: Any, reading: Reading) -> "Query":
         sheet = reading.sheet(table)
-        own = _with_target(flat(tree := on_table(tree, sheet, reading)))
+        own = with_target(flat(tree := on_table(tree, sheet, reading)))
         columns, truth = query_columns(sheet, reading, own)
         size = len(next(iter(sheet.columns.values())))
         if own.rules and own.rules.dialect:
             unlabelled = Dataset(columns, Column(Numeric(""), [0] * size))
             columns = list(dialect_of(own.rules).seen(unlabelled).columns)
-        rows = [{column.name: column.cells[row] for column in columns} for row in range(size)]
         if isinstance(tree, Tree):
-            return Query(tree, sheet, rows, truth)
+            return Query(tree, sheet, columns, truth)
         assert not isinstance(own.target, str)
         target = truth.attribute if truth else own.target
-        return Query(matched_to(own, [c.attribute for c in columns], target), sheet, rows, truth)
+        return Query(matched_to(own, [c.attribute for c in columns], target), sheet, columns, truth)
+
+    @property
+    def size(self) -> int:
+        return len(next(iter(self.sheet.columns.values())))
+
+    def row(self, row: int) -> Row:
+        return {column.name: column.cells[row] for column in self.columns}
 
     def answers(self) -> list[Answer]:
         if isinstance(tree := self.tree, Tree):
-            return [core.predict(tree, row) for row in self.rows]
+            return _answers(tree, bulk.column_ends(tree, self.columns, self.size), self.row)
         answers, dialect = [], dialect_of(tree.rules or CART)
-        ends = (dialect.end(tree, row) for row in self.rows)
+        ends = (dialect.end(tree, self.row(row)) for row in range(self.size))
         for row, end in enumerate(ends):
             if omitted := tree.nodes[end].omits:
                 where = self.sheet.where(row)
@@ -71,18 +82,70 @@ class Query:
     def shares(self) -> list[Mapping[str, Fraction]]:
         if not isinstance(tree := self.tree, Tree):
             raise InputError("class shares need a summary at every node, which this tree lacks")
-        require(isinstance(tree.target, Categorical), "a regression tree has no class shares")
-        return [core.class_shares(tree, row) for row in self.rows]
+        return _shares(tree, bulk.column_ends(tree, self.columns, self.size), self.row)
+
+    def reasons(self) -> list[Reason]:
+        tree = flat(self.tree)
+        parents = {
+            c: (n, k) for n, node in enumerate(tree.nodes) for k, c in enumerate(node.children)
+        }
+        ours = isinstance(self.tree, Tree)
+        end_of = ForeignTree.end if ours else dialect_of(tree.rules or CART).end
+
+        def reason(row: Row, answer: Answer) -> Reason:
+            path, number = list[Condition](), end_of(tree, row)
+            declined = tree.nodes[number].test
+            while number:
+                number, k = parents[number]
+                path += [(test, k)] if (test := tree.nodes[number].test) else []
+            return Reason.of(answer, path[::-1], declined, row, tree.rules or CART)
+
+        return list(map(reason, map(self.row, range(self.size)), self.answers()))
+
+
+def _answers(tree: Tree, ends: Any, row: Callable[[int], Row]) -> list[Answer]:
+    return bulk.gathered(tree, ends, lambda leaf: leaf.answer, lambda k: core.predict(tree, row(k)))
+
+
+def _shares(tree: Tree, ends: Any, row: Callable[[int], Row]) -> list[Mapping[str, Fraction]]:
+    require(isinstance(tree.target, Categorical), "a regression tree has no class shares")
+
+    @cache
+    def of_summary(summary: Summary) -> Mapping[str, Fraction] | None:
+        alone = evolve(tree, root=Leaf(summary, "", None))
+        return core.class_shares(alone, {}) if summary.weight else None
+
+    found = bulk.gathered(
+        tree, ends, lambda leaf: of_summary(leaf.summary), lambda k: core.class_shares(tree, row(k))
+    )
+    return list(map(dict.copy, found))  # type: ignore[arg-type]
+
+
+def _array_row(x: Any, k: int) -> Row:
+    return {f"x{j}": cell if cell == cell else None for j, cell in enumerate(x[k].tolist())}
 
 
 def predict(tree: AnyTree, table: Any) -> list[Answer]:
-    """The class or the number for each row. The table may be anything that ``read_table`` takes."""
+    """The class or the number for each row. The table may be anything that ``read_table`` takes.
+
+    A class is given as text, and a number as a fraction. For your own labels and for floats, see
+    :class:`treelaws.estimators.TreeClassifier`.
+    """
+    if isinstance(tree, Tree) and (ends := bulk.array_ends(tree, table)) is not None:
+        return _answers(tree, ends, partial(_array_row, table))
     return Query.of(tree, table, Reading()).answers()
 
 
 def class_shares(tree: AnyTree, table: Any) -> list[Mapping[str, Fraction]]:
     """For each row, the chance of each class."""
+    if isinstance(tree, Tree) and (ends := bulk.array_ends(tree, table)) is not None:
+        return _shares(tree, ends, partial(_array_row, table))
     return Query.of(tree, table, Reading()).shares()
+
+
+def why(tree: AnyTree, table: Any) -> list[Reason]:
+    """For each row, its answer and the conditions on its way there."""
+    return Query.of(tree, table, Reading()).reasons()
 
 
 def accuracy(tree: AnyTree, data: Any) -> Fraction:
@@ -97,7 +160,10 @@ def mean_squared_error(tree: AnyTree, data: Any) -> Fraction:
 
 def scored(answers: Sequence[Answer], data: Dataset) -> Fraction:
     """The accuracy for classes, and the mean squared error for numbers."""
-    given, truth = [answers[row] for row in data.rows], Sample.of(data).examples
+    given = [answers[row] for row in data.rows]
+    if isinstance(data.target.attribute, Categorical) and not data.weights:
+        return Fraction(sum(map(eq, given, data.target.cells)), len(given))
+    truth = Sample.of(data).examples
     if isinstance(data.target.attribute, Numeric):
         return core.mean_loss(Moments.over((), data.target.attribute), given, truth)
     return 1 - core.mean_loss(Tally.of(), given, truth)
@@ -105,7 +171,7 @@ def scored(answers: Sequence[Answer], data: Dataset) -> Fraction:
 
 def _score(tree: AnyTree, data: Any, kind: type[Attribute]) -> Fraction:
     tree, data = tree_and_table(tree, data)
-    own = _with_target(flat(tree), kind)
+    own = with_target(flat(tree), kind)
     require(isinstance(own.target, kind), "accuracy is for classes, and squared error for numbers")
     data = as_dataset(data, own)
     query = Query.of(
@@ -114,7 +180,7 @@ def _score(tree: AnyTree, data: Any, kind: type[Attribute]) -> Fraction:
     return scored(query.answers(), data)
 
 
-def _with_target(tree: ForeignTree, otherwise: type[Attribute] | None = None) -> ForeignTree:
+def with_target(tree: ForeignTree, otherwise: type[Attribute] | None = None) -> ForeignTree:
     """The tree with a kind of target. With nothing else to go by, only a fraction is no class."""
     if not isinstance(tree.target, str | None):
         return tree

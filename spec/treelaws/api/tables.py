@@ -122,7 +122,10 @@ def sheet_and_reading(data: Any) -> tuple[Sheet, Reading]:
     return reading.sheet(data), reading
 
 
-def tree_and_table(tree: AnyTree, data: Any) -> tuple[Tree | ForeignTree, Any]:
+def tree_and_table(
+    tree: AnyTree, data: Any, target: str | int | None = None, weight: str | int | None = None
+) -> tuple[Tree | ForeignTree, Any]:
     """The tree, read with the table's help, and the table, which is not read twice."""
     sheet, reading = sheet_and_reading(data)
+    reading = evolve(reading, target=reading.target if target is None else target, weight=weight)
     return on_table(tree, sheet, reading), data if isinstance(data, Dataset) else sheet

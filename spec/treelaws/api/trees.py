@@ -17,7 +17,7 @@ from treelaws.files.nested import with_questions_read
 from treelaws.files.python_values import literal
 from treelaws.files.tree_file import FORMAT, completed, tree_from_json, tree_text
 from treelaws.libraries.presets import reader_of
-from treelaws.render import pictures
+from treelaws.render import pictures, plots
 from treelaws.render.findings import Finding
 from treelaws.render.report import Report
 from treelaws.render.text import rule_lines, tree_lines
@@ -27,7 +27,7 @@ from treelaws.tables.sheet import Sheet
 from treelaws.tables.sources import MAX_TREE_BYTES, Source, tree_text_of
 
 
-@frozen
+@frozen(repr=False)
 class Tree(core.Tree):
     """A tree whose every node has its summary. It prints as text, and a notebook draws it."""
 
@@ -36,6 +36,12 @@ class Tree(core.Tree):
 
     def __str__(self) -> str:
         return to_text(self)
+
+    def __repr__(self) -> str:
+        ends = [len(path) for _, path in ForeignTree.of(self).trails()]
+        leaves = len(core.leaves(self.root))
+        size = "1 leaf" if leaves == 1 else f"{leaves} leaves"
+        return f"<Tree for {self.target.name!r}: {size}, depth {max(ends)}>"
 
     def _repr_html_(self) -> str:
         return pictures.inline(ForeignTree.of(self))
@@ -160,6 +166,11 @@ def to_dot(tree: AnyTree | Report) -> str:
 def to_svg(tree: AnyTree | Report) -> str:
     """The tree as SVG. For a report, its tree with the faulty nodes marked."""
     return pictures.svg(*_marked(tree))
+
+
+def plot(tree: AnyTree | Report, ax: Any = None) -> Any:
+    """Draw the tree on a Matplotlib Axes, by default a new one, and return that."""
+    return plots.draw_tree(*_marked(tree), ax)
 
 
 def _marked(tree: AnyTree | Report) -> tuple[ForeignTree, tuple[Finding, ...]]:

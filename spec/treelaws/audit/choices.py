@@ -15,7 +15,7 @@ from treelaws.core.routing import Presence, Subset, Test, Threshold, arity
 from treelaws.core.sample import Sample
 from treelaws.core.site import Site
 from treelaws.core.splits import Split
-from treelaws.core.stops import WorseOnValidation
+from treelaws.core.stops import LowGain, WorseOnValidation
 from treelaws.core.summary import Medians
 from treelaws.exact.numbers import exact
 from treelaws.fast.tiers import with_every_split
@@ -28,6 +28,8 @@ def without_pre_pruning(site: Site) -> Site:
 def choices(site: Site) -> Iterator[Outcome]:
     """The decision, with each best split in every form that sends validation rows differently."""
     for choice in decide(without_pre_pruning(site)).outcomes:
+        if site.rules.zero_gain == "either" and isinstance(choice, Split) and choice.gain == 0:
+            yield LowGain()
         if not (site.validation and isinstance(choice, Split)):
             yield choice
             continue

@@ -13,7 +13,7 @@ from toolz import concat
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core.dataset import Attribute
 from treelaws.core.impurity import CRITERIA, decrease
-from treelaws.core.rules import CATEGORIES, ZERO_GAIN, Rules
+from treelaws.core.rules import CATEGORIES, Rules
 from treelaws.core.site import Site
 from treelaws.core.splits import Split
 from treelaws.core.summary import Summary, Tally
@@ -48,7 +48,7 @@ def other_values(
     gains = (decrease(rules.measure.impurity, summaries[n], parts) for n, parts in real.items())
     least = near(min(gains, default=ZERO))
     values: dict[str, Sequence[object]] = {
-        "zero_gain": ZERO_GAIN,
+        "zero_gain": ("split", "stop"),
         "criterion": [name for name, c in CRITERIA.items() if (c.summary is Tally) == classes],
         "categories": CATEGORIES,
         "missing": () if rules.missing == "refuse" else ("each-side", "fractional"),

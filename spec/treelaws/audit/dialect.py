@@ -56,6 +56,10 @@ def _follow(tree: ForeignTree, row: Row) -> int:
     return tree.end(row)
 
 
+def _stated_side(tree: ForeignTree, number: int) -> int | None:
+    return test.missing if (test := tree.nodes[number].test) else None
+
+
 def _not_narrowed(site: Site, test: Test | None) -> Sequence[Site]:
     return [site]
 
@@ -96,6 +100,8 @@ class Dialect:
 
     seen: Callable[[Dataset], Dataset] = _as_given
     """The data as the library holds it."""
+    casts: bool = False
+    """Whether that is in float32."""
     settled: Callable[[Site, Mapping[str, Fraction]], Rules] = _as_stated
     """The rules, with what depends on the root and on the classes' reweighting worked out."""
     routed: Callable[[Site, Test], Test] = _as_written
@@ -108,6 +114,8 @@ class Dialect:
     """The summary that the library takes a node's answer and class shares from."""
     end: Callable[[ForeignTree, Row], int] = _follow
     """The node at which the library's own prediction ends."""
+    last_resort: Callable[[ForeignTree, int], int | None] = _stated_side
+    """The branch that a node's prediction takes for a missing value that nothing else routes."""
     narrowed: Callable[[Site, Test | None], Sequence[Site]] = _not_narrowed
     """The ways that a node may have been decided. It is right if it is right in any of them."""
     review: Callable[[Sequence[Remark], Audit, Mapping[int, Summary]], Sequence[Remark]] = _as_found

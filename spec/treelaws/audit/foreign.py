@@ -57,7 +57,7 @@ class Caveat:
     rules: tuple[str, ...] = ("",)
 
 
-@frozen
+@frozen(repr=False)
 class ForeignTree:
     """Nodes, of which the first is the root, and whatever else the tree's source tells.
 
@@ -101,6 +101,9 @@ class ForeignTree:
         if len(seen) < len(self.nodes):
             stray = min(set(range(len(self.nodes))) - seen)
             raise InputError(f"node {stray} cannot be reached from node 0, the root")
+
+    def __repr__(self) -> str:
+        return f"<ForeignTree of {len(self.nodes)} nodes>"
 
     @staticmethod
     def of(tree: "Tree | ForeignTree") -> "ForeignTree":

@@ -9,7 +9,7 @@ from toolz import concat
 from treelaws.audit.choices import as_chosen, choices
 from treelaws.audit.pruned import judge_cut
 from treelaws.audit.remarks import GRADES, ALeaf, Cause, Remark
-from treelaws.audit.rounding import UNBOUNDED, value_error
+from treelaws.audit.rounding import UNBOUNDED, step_error, value_error
 from treelaws.audit.visit import Visit
 from treelaws.core.decision import compete
 from treelaws.core.predict import mean_loss
@@ -142,7 +142,9 @@ def _judge_number(visit: Visit, given: Fraction, node: Summary) -> Remark:
     if isinstance(node, Medians):
         cause, right = Cause.MEDIAN, min(max(given, node.low), node.high)
     remark = visit.remark("leaf.value", "violation", cause, given, [right], (given, right))
-    gap, error = abs(right - given), value_error(node, audit.floats)
+    # A learner may find a leaf's value as a step from the root's, or by subtracting sums.
+    top, floats = audit.root.summary, audit.floats
+    gap, error = abs(right - given), max(value_error(node, floats), step_error(top, floats))
     if not gap:
         return evolve(remark, grade="tie")
     if gap <= error:

@@ -54,6 +54,8 @@ class Cause(Enum):
     PASSED_OVER = auto()
     NOT_MODELLED = auto()
     BUT_NOT_MODELLED = auto()
+    WRONG_VOTE = auto()
+    NEWTON_STEP = auto()
     PREDICTS_OTHERWISE = auto()
     VALIDATION_TIE = auto()
     CLASS_LOSS = auto()

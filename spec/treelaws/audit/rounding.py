@@ -81,6 +81,11 @@ def value_error(node: Summary, floats: Floats) -> Fraction:
     return 2 * floats.drift(node) * size(node)
 
 
+def step_error(root: Summary, floats: Floats) -> Fraction:
+    """The error of a few operations on numbers as large as the whole target's."""
+    return 64 * floats.unit * size(root)
+
+
 def gain_error(site: Site, parts: Sequence[Summary], floats: Floats) -> Fraction:
     """The error of a difference of two gains here, whose splits have these branches."""
     node = site.summary

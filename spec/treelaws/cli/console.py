@@ -1,4 +1,4 @@
-"""The terminal: results, messages, progress, worker processes, and how a run ends."""
+"""The terminal: results, messages, worker processes, and how a run ends."""
 
 import io
 import os
@@ -13,14 +13,11 @@ from typing import Any
 
 import click
 
-from treelaws.api.start import Progress, RulesWarning
 from treelaws.exact.errors import InputError, PrecisionError
-from treelaws.render.text import visible
 from treelaws.tables.advice import AT_COMMAND_LINE
-from treelaws.tables.sheet import TableWarning
 from treelaws.tables.sources import replace_file
 
-STATUS = {"conforms": 0, "violates": 1, "undecided": 3}
+STATUS = {"conforms": 0, "same": 0, "violates": 1, "differs": 1, "undecided": 3}
 BAD_INPUT, CRASHED, INTERRUPTED = 2, 4, 130
 
 
@@ -40,8 +37,7 @@ class Program(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with warnings.catch_warnings():
-                warnings.simplefilter("default", TableWarning)
-                warnings.simplefilter("default", RulesWarning)
+                warnings.filterwarnings("default", category=UserWarning, module="treelaws")
                 warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
                 return super().invoke(ctx)
         except InputError as error:
@@ -66,6 +62,8 @@ class Program(click.Group):
 
 
 def say(message: str) -> None:
+    from treelaws.render.text import visible
+
     click.echo(visible(message), err=True)
 
 
@@ -81,21 +79,6 @@ def emit(text: str, output: str | None = None) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         raise InputError(f"cannot write the result: {error.strerror}") from None
-
-
-@contextmanager
-def progress_bar(work: str) -> Iterator[Progress | None]:
-    """A bar on a terminal, which is gone when the work is."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich import progress
-    from rich.console import Console
-
-    columns = (*progress.Progress.get_default_columns()[:3], progress.TimeElapsedColumn())
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(work, total=1)
-        yield lambda share: bar.advance(task, share)
 
 
 @contextmanager

@@ -1,22 +1,20 @@
-"""``check``, ``exporter``, ``conform`` and ``vectors``."""
+"""``check``, ``diff``, ``exporter`` and ``vectors``."""
 
-import signal
 import sys
 from importlib.resources import files
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
 
 from treelaws.api import checking
-from treelaws.api.trees import to_dot, to_svg
+from treelaws.api.trees import read_tree, to_dot, to_svg
 from treelaws.audit.rounding import UNITS
 from treelaws.cli import methods
 from treelaws.cli import options as shared
-from treelaws.cli.console import STATUS, emit, progress_bar, say
-from treelaws.exact.errors import InputError, require
-from treelaws.files.json_values import loads
+from treelaws.cli.console import STATUS, emit, say
+from treelaws.exact.errors import InputError
+from treelaws.render.progress import progress_bar
 from treelaws.render.report import Report
 from treelaws.tables.sources import replace_file
 
@@ -82,6 +80,41 @@ def check(
 
 
 @click.command()
+@click.argument("a")
+@click.argument("b")
+@click.argument("data", required=False)
+@click.option(
+    "--input",
+    "kind",
+    type=shared.Named(["float64", "float32"]),
+    help="By default float64, unless an ONNX side declares float32.",
+)
+@click.option("--no-missing", is_flag=True, help="Leave out rows with missing values.")
+@shared.format_option("text", "json")
+@shared.output_option
+@shared.file_options
+def diff(a: str, b: str, kind: str | None, no_missing: bool, **options: Any) -> None:
+    """Say whether two trees are the same function.
+
+    A and B are anything that predict reads, or .onnx files. Given DATA, its differing rows are
+    counted.
+
+    \b
+    Example:
+      treelaws diff tree.json model.onnx --no-missing
+    """
+    from treelaws.api.comparing import compared
+
+    reading = shared.reading_of(options)
+    sides = (s if s.lower().endswith(".onnx") else read_tree(s, reading.encoding) for s in (a, b))
+    one, other = sides
+    result = compared(one, other, kind, not no_missing, options["data"], reading)
+    as_json = shared.form_of(options, ["json"]) == "json"
+    emit(result.to_json() if as_json else str(result), options["output"])
+    sys.exit(STATUS[result.verdict])
+
+
+@click.command()
 @click.argument("library", type=shared.Named(["rpart"]))
 def exporter(library: str) -> None:
     """Print the code that saves a library's trees for check.
@@ -91,83 +124,6 @@ def exporter(library: str) -> None:
       treelaws exporter rpart > write_treelaws.R
     """
     emit((files(f"treelaws.libraries.{library}") / "exporter.R").read_text("utf-8"))
-
-
-@click.command()
-@click.argument("command", nargs=-1, required=True)
-@click.option("--seed", type=int, default=0, show_default=True, help="Repeats a run.")
-@click.option(
-    "--cases",
-    type=click.IntRange(1),
-    default=400,
-    show_default=True,
-    help="How many tables to try.",
-)
-@click.option(
-    "--timeout",
-    type=click.FloatRange(0.01, 86400),
-    default=10,
-    show_default=True,
-    help="Seconds for each case.",
-)
-@click.option("--numeric-only", is_flag=True, help="No categorical attributes.")
-@click.option("--categorical-only", is_flag=True, help="No numeric attributes.")
-@click.option("--whole-labels", is_flag=True, help="Classes are 0, 1, 2, ...")
-@click.option("--no-limits", is_flag=True, help="Do not vary max_depth, min_split and min_leaf.")
-@click.option(
-    "--no-extremes", is_flag=True, help="No neighbouring floats, and no huge or tiny numbers."
-)
-@click.option("--with-weights", is_flag=True, help="Send row weights.")
-@click.option("--with-missing", is_flag=True, help="Send missing values, as null.")
-@click.option("--with-queries", is_flag=True, help="Ask for predictions on query rows.")
-@click.option("--replay", metavar="JSON", help="Put just this case, as a report gives it.")
-@shared.format_option("text", "json")
-@shared.output_option
-@grading_options
-@shared.rule_options
-def conform(command: tuple[str, ...], replay: str | None, **options: Any) -> None:
-    """Find a learner's smallest bug.
-
-    COMMAND is run without a shell. It reads a case from each line of its input, and answers
-    each with a tree on one line.
-
-    \b
-    Examples:
-      treelaws conform --rules cart -- node learner.js
-      treelaws conform --rules id3 --categorical-only --no-limits -- python id3.py
-    """
-    from hypothesis.configuration import set_hypothesis_home_dir
-
-    from treelaws import testing
-
-    require(
-        not (options["numeric_only"] and options["categorical_only"]),
-        "choose one of --numeric-only and --categorical-only",
-    )
-    # Being told to end must end the learner too.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with TemporaryDirectory() as scratch, progress_bar("Testing") as progress:
-        set_hypothesis_home_dir(scratch)
-        campaign = testing.conform(
-            command,
-            shared.rules_of(options),
-            cases=[testing.Case.of(loads(replay))] if replay else options["cases"],
-            progress=progress,
-            numeric=not options["categorical_only"],
-            categorical=not options["numeric_only"],
-            limits=not options["no_limits"],
-            extremes=not options["no_extremes"],
-            **{
-                name: options[name]
-                for name in ("seed", "timeout", "precision", "strict", "whole_labels")
-            },
-            **{name: options[f"with_{name}"] for name in ("weights", "missing", "queries")},
-        )
-    emit(
-        campaign.to_json() if shared.form_of(options, ["json"]) == "json" else str(campaign),
-        options["output"],
-    )
-    sys.exit(STATUS[campaign.verdict])
 
 
 @click.command()

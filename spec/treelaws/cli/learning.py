@@ -11,7 +11,7 @@ from treelaws.api.predicting import Query, scored
 from treelaws.api.trees import AnyTree, read_tree
 from treelaws.cli import methods
 from treelaws.cli import options as shared
-from treelaws.cli.console import emit, pool, progress_bar, say
+from treelaws.cli.console import emit, pool, say
 from treelaws.core.dataset import Categorical, Dataset
 from treelaws.exact.errors import require
 from treelaws.exact.logs import near
@@ -19,6 +19,7 @@ from treelaws.exact.notation import formula, rounded
 from treelaws.files.json_values import as_float, dumps
 from treelaws.render.plots import importance_plot
 from treelaws.render.predictions import predictions_csv
+from treelaws.render.progress import progress_bar
 from treelaws.render.text import aligned
 from treelaws.tables.sheet import find
 from treelaws.tables.sources import replace_file
@@ -96,9 +97,10 @@ def explain(exact: bool, every_candidate: bool, **options: Any) -> None:
 @click.argument("tree")
 @click.argument("data")
 @click.option("--shares", is_flag=True, help="Add a column for the chance of each class.")
+@click.option("--why", is_flag=True, help="Add a column for the conditions on each row's path.")
 @shared.output_option
 @shared.file_options
-def predict(shares: bool, **options: Any) -> None:
+def predict(shares: bool, why: bool, **options: Any) -> None:
     """Predict each row of a table, as CSV.
 
     Columns are matched by name. If the table has the target, the accuracy or the mean squared
@@ -122,7 +124,10 @@ def predict(shares: bool, **options: Any) -> None:
             "accuracy" if isinstance(query.truth.attribute, Categorical) else "mean squared error"
         )
         score = f"{name} {rounded(scored(answers, truth))} on {len(truth.rows)} rows"
-    emit(predictions_csv(answers, query.shares() if shares else ()), options["output"])
+    text = predictions_csv(
+        answers, query.shares() if shares else (), query.reasons() if why else ()
+    )
+    emit(text, options["output"])
     if score:
         say(score)
 

@@ -9,7 +9,7 @@ from attrs import evolve, fields
 from treelaws.api.pruning import choose_alpha, prune
 from treelaws.api.start import shaped_like
 from treelaws.api.trees import AnyTree, Tree
-from treelaws.cli.console import pool, progress_bar, say
+from treelaws.cli.console import pool, say
 from treelaws.cli.options import Decorator, Named, Options, reading_of, together, validation_option
 from treelaws.core.dataset import Dataset
 from treelaws.core.methods import RISKS, Collapse, CostComplexity, ErrorBased, Method, ReducedError
@@ -19,6 +19,7 @@ from treelaws.exact.notation import rounded
 from treelaws.files.rules_file import changed
 from treelaws.libraries.presets import METHODS
 from treelaws.render.path import PruningPath
+from treelaws.render.progress import progress_bar
 from treelaws.tables.sheet import find, named
 
 UNTUNED: Mapping[str, Method] = {
@@ -50,7 +51,7 @@ choice_options = together(
 )
 
 
-def method_options(*flags: str, required: bool = False) -> Decorator:
+def method_options(*flags: str, required: bool = False, validation: bool = True) -> Decorator:
     names = list(METHODS) if required else [*METHODS, "none"]
     return together(
         click.option(*flags, "method", type=Named(names), required=required, help="How to prune."),
@@ -64,7 +65,7 @@ def method_options(*flags: str, required: bool = False) -> Decorator:
             default=None,
             help="Whether error-based pruning raises subtrees.",
         ),
-        validation_option,
+        *([validation_option] if validation else []),
     )
 
 

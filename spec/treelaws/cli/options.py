@@ -140,6 +140,17 @@ rule_options = together(
         "--zero-gain", type=Named(core.ZERO_GAIN), help="Whether a split with no gain is made."
     ),
     click.option(
+        "--subsets", type=Named(core.SUBSETS), help="Which subsets of categories are tried."
+    ),
+    click.option(
+        "--leaf-size", type=Named(core.LEAF_SIZE), help="Checked before or after a split is chosen."
+    ),
+    click.option(
+        "--equal-leaves",
+        type=Named(["keep", "merge"]),
+        help="Whether leaves that agree are merged.",
+    ),
+    click.option(
         "--min-branch-weight", metavar="W", help="Two branches must be this heavy (J48's -M)."
     ),
     click.option(

@@ -109,7 +109,7 @@ class Example:
     fraction: Fraction = ONE
 
 
-@frozen
+@frozen(repr=False)
 class Dataset:
     """A table to learn from. A row of weight zero takes no part, and needs no target."""
 
@@ -129,6 +129,9 @@ class Dataset:
         require(self.rows, "there are no rows to learn from, or none with a positive weight")
         known = all(self.target.cells[row] is not None for row in self.rows)
         require(known, f"the target {self.target.name!r} has a missing value")
+
+    def __repr__(self) -> str:
+        return f"<Dataset for {self.target.name!r}: {len(self.rows)} × {len(self.columns)}>"
 
     @cached_property
     def rows(self) -> tuple[int, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
 from typing import Literal, TypeAlias, get_args
 
-from attrs import evolve, field, frozen, has
+from attrs import asdict, evolve, field, frozen, has
 
 from treelaws.core.costs import Priors, as_matrix, as_priors
 from treelaws.core.dataset import Answer, Matrix
@@ -17,9 +17,10 @@ from treelaws.exact.numbers import ONE, ZERO, Number, exact
 
 Categories: TypeAlias = Literal["subset", "multiway", "one-vs-rest"]
 CATEGORIES, MISSING = get_args(Categories), get_args(Missing)
-ZERO_GAIN = ("split", "stop")
+ZERO_GAIN = ("split", "stop", "either")
 THRESHOLDS = ("midpoint", "training")
 VALIDATION_TIES = ("either", "keep", "cut")
+SUBSETS, LEAF_SIZE = ("all", "prefixes", "in-order"), ("before", "after")
 
 
 def _names(names: str | Iterable[str]) -> tuple[str, ...]:
@@ -43,7 +44,7 @@ class Order:
     where: tuple[tuple[str, Answer], ...] = field(default=(), converter=_pairs)
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, repr=False)
 class Rules:
     """How a tree is to be grown. Vary a preset with ``attrs.evolve``.
 
@@ -84,7 +85,11 @@ class Rules:
     # "either", pre-pruning keeps the split and reduced-error pruning cuts it.
     validation_ties: str = field(default="either", validator=one_of(*VALIDATION_TIES))
 
-    # The options of a real library whose steps are to be followed. Nothing here reads them.
+    # The habits of real learners, and the options of one library whose steps are to be followed.
+    # Nothing in core reads these, and it takes a zero_gain of "either" for "split".
+    subsets: str = field(default="all", validator=one_of(*SUBSETS))
+    leaf_size: str = field(default="before", validator=one_of(*LEAF_SIZE))
+    equal_leaves: str = field(default="keep", validator=one_of("keep", "merge"))
     dialect: Hashable | None = None
 
     def __attrs_post_init__(self) -> None:
@@ -94,6 +99,10 @@ class Rules:
         require(binary, "surrogates need tests with two branches: categories must not be multiway")
         counted = not (self.losses and any(isinstance(m, ErrorBased) for m in self.pruning))
         require(counted, "error-based pruning counts errors, and takes no loss matrix")
+
+    def __repr__(self) -> str:
+        own, usual = asdict(self, recurse=False), asdict(Rules(), recurse=False)
+        return f"Rules({', '.join(f'{k}={v!r}' for k, v in own.items() if v != usual[k])})"
 
     @property
     def sets_missing_aside(self) -> bool:

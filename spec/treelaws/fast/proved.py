@@ -25,6 +25,7 @@ class Proved:
 APPLIED_BY_CORE = (
     *("order", "max_depth", "min_split", "min_impurity", "min_gain", "zero_gain", "thresholds"),
     *("pre_pruning", "pruning", "dialect", "validation_ties", "max_leaves", "priors", "losses"),
+    *("subsets", "leaf_size", "equal_leaves"),
 )
 """These fields have no part in listing splits or dividing rows."""
 

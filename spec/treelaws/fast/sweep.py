@@ -11,10 +11,10 @@ from treelaws.core.dataset import Attribute, Categorical, Numeric
 from treelaws.core.routing import Multiway, Presence, Subset, Test, Threshold
 from treelaws.core.rules import Categories
 from treelaws.core.sample import Sample
-from treelaws.core.selection import best_by_gain
 from treelaws.core.site import Site, summarise
 from treelaws.core.splits import Split
 from treelaws.core.summary import Summary
+from treelaws.exact.logs import Exact, maxima, total
 from treelaws.fast.prefixes import best_prefixes
 from treelaws.fast.proved import APPLIED_BY_CORE, LIMITS_AND_GUARDS, WAYS_TO_DIVIDE, Proved
 from treelaws.fast.running import Group, cuts, pool
@@ -58,7 +58,14 @@ def leading_splits(site: Site, attributes: Sequence[Attribute]) -> Iterator[Spli
         if site.rules.numeric_penalty:
             yield from own  # The penalty counts them all.
         else:
-            yield from best_by_gain(split for split in own if site.steps.admissible(site, split))
+            yield from maxima((s for s in own if site.steps.admissible(site, s)), _purity)
+
+
+def _purity(split: Split) -> Exact:
+    """What ranks the gains of one attribute, all of whose splits have the same known rows."""
+    return total(
+        -part.weight * split.criterion.impurity(part) for part in split.branches if part.weight
+    )
 
 
 def sweep(grouping: Grouping) -> Iterator[Split]:

@@ -31,6 +31,7 @@ def earliest_version(written: Mapping[str, Any]) -> int:
         RULES_1.issuperset(rules)
         and rules.get("criterion", "gini") in CRITERIA_1
         and rules.get("missing") != "surrogates"
+        and rules.get("zero_gain") != "either"
         and DIALECT_1.issuperset(rules.get("dialect", ()))
         and not any("surrogates" in n or n.get("stop") == "max-leaves" for n in written["nodes"])
         and all(node.get("predict", "") is not None for node in written["nodes"])

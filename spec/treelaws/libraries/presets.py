@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from treelaws.audit.dialect import Dialect, always
 from treelaws.audit.foreign import ForeignTree
+from treelaws.audit.habits import with_habits
 from treelaws.core.methods import Collapse, CostComplexity, ErrorBased, Method, ReducedError
 from treelaws.core.rules import C45, CART, CART_REGRESSION, ID3, Rules
 from treelaws.libraries.rpart import dialect as rpart
@@ -58,7 +59,7 @@ NO_DIALECT = Dialect(screened=always)
 def dialect_of(rules: Rules) -> Dialect:
     """The dialect whose options the rules hold, or else the textbook's steps in floats."""
     own = (dialect for dialect in DIALECTS.values() if dialect.options is type(rules.dialect))
-    return next(own, NO_DIALECT)
+    return with_habits(next(own, NO_DIALECT), rules)
 
 
 def reader_of(text: str) -> Reader | None:

@@ -100,6 +100,8 @@ MESSAGES: Mapping[Cause, str] = {
     Cause.SURROGATE_NEEDLESS: "the list of surrogates should end before this one",
     Cause.LAST_RESORT: "a row that no surrogate can route should take the heavier side",
     Cause.AS_PRINTED: "the threshold is right to the digits printed, but as printed it moves rows",
+    Cause.WRONG_VOTE: "round {round} has the vote {stated}, and its errors give {right}",
+    Cause.NEWTON_STEP: "the leaf gives {own}, and a step of Newton's method is {right}",
     Cause.NO_ANSWER: "the leaf gives no answer",
     Cause.OMITTED: "the print leaves out {what}",
     Cause.READINGS_UNTRIED: "{message}; but the printed thresholds have too many readings to try",
@@ -138,9 +140,12 @@ class Finding:
     best: tuple[str, ...] = ()
     scores: tuple[Score, Score] | None = field(default=None, repr=False, hash=False)
     tree: int | None = None
-    """In a forest, which tree."""
+    """In an ensemble, which tree, counting all its trees in order."""
     slight: bool = field(default=False, repr=False, eq=False)
     """Whether it is a tie or a matter of the last digits, which the text report only counts."""
+    cause: Cause | None = field(default=None, repr=False, eq=False)
+    member: str = ""
+    """How Python reaches that tree from the model."""
 
     @rule.validator
     def _known(self, _: object, rule: str) -> None:
@@ -199,7 +204,17 @@ def worded(remark: Remark, negligible: Fraction = ZERO) -> Finding:
     last_digits = remark.loss is not None and (not negligible or 1000 * remark.loss <= negligible)
     slight = grade == "tie" or (grade == "rounding" and last_digits)
     return Finding(
-        node, rule, grade, message, remark.conditions, chosen, best, remark.scores, slight=slight
+        node,
+        rule,
+        grade,
+        message,
+        remark.conditions,
+        chosen,
+        best,
+        remark.scores,
+        None,
+        slight,
+        remark.cause,
     )
 
 

@@ -11,17 +11,24 @@ from treelaws.exact.irrational import root_bound
 from treelaws.exact.logs import near
 from treelaws.exact.notation import formula, rounded
 from treelaws.files.json_values import as_float, dumps
+from treelaws.render.pictures import preformatted
 from treelaws.render.plots import plotted
 from treelaws.render.text import aligned
 
 
-@frozen
+@frozen(repr=False)
 class PruningPath(Sequence[Step]):
     """The steps from α = 0 to the root alone. After ``choose_alpha``, each has a trial too."""
 
     steps: tuple[Step, ...]
     trials: tuple[Trial, ...] = ()
     chosen: Step | None = None
+
+    def __repr__(self) -> str:
+        return f"<PruningPath from {self.steps[0].leaves} leaves, in {len(self.steps)} steps>"
+
+    def _repr_html_(self) -> str:
+        return preformatted(str(self))
 
     def __len__(self) -> int:
         return len(self.steps)

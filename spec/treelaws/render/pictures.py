@@ -97,9 +97,20 @@ def dot(tree: ForeignTree, findings: Sequence[Finding] = ()) -> str:
     return "\n".join([*lines, "}"])
 
 
-def svg(tree: ForeignTree, findings: Sequence[Finding] = ()) -> str:
+@frozen
+class Layout:
+    """For each node, the middle of its card's top edge and the card's width, in pixels."""
+
+    places: dict[int, tuple[float, int]]
+    boxes: list[float]
+    tall: int
+    width: int
+    height: int
+
+
+def layout(tree: ForeignTree, drawn: Sequence[Card]) -> Layout:
     """Each subtree has a strip of its own, and each node stands midway over its children."""
-    drawn, nodes = cards(tree, findings), tree.nodes
+    nodes = tree.nodes
     boxes = [max(map(cell_len, card.lines), default=0) * LETTER + 2 * PAD for card in drawn]
     order, depth = breadth_first(tree), {0: 0}
     for n in order:
@@ -117,13 +128,22 @@ def svg(tree: ForeignTree, findings: Sequence[Finding] = ()) -> str:
         centre[n] = sum(ends) / 2 + shift
         strip[n] = max(below + shift, centre[n] + own / 2)
     tall = max(len(card.lines) for card in drawn) * LINE + PAD
-    edges, shapes = [], []
     for n in order:
-        card, x, y = drawn[n], offset[n] + centre[n], GAP + depth[n] * (tall + LEVEL)
+        offset |= {child: offset[child] + offset[n] for child in nodes[n].children}
+    places = {n: (offset[n] + centre[n], GAP + depth[n] * (tall + LEVEL)) for n in order}
+    height = max(depth.values()) * (tall + LEVEL) + tall + 2 * GAP
+    return Layout(places, boxes, tall, round(strip[0] + GAP), height)
+
+
+def svg(tree: ForeignTree, findings: Sequence[Finding] = ()) -> str:
+    laid, nodes = layout(tree, drawn := cards(tree, findings)), tree.nodes
+    boxes, tall = laid.boxes, laid.tall
+    edges, shapes = [], []
+    for n, (x, y) in laid.places.items():
+        card = drawn[n]
         height, turn = len(card.lines) * LINE + PAD, y + tall + LEVEL / 3
         for child in nodes[n].children:
-            offset[child] += offset[n]
-            to = offset[child] + centre[child]
+            to = laid.places[child][0]
             edges.append(
                 f'<path d="M{x:.0f} {y + height}V{turn:.0f}H{to:.0f}v{2 * LEVEL / 3:.0f}"/>'
             )
@@ -142,7 +162,7 @@ def svg(tree: ForeignTree, findings: Sequence[Finding] = ()) -> str:
         for k, line in enumerate(card.lines):
             bold = ' font-weight="bold"' if k == 0 else ""
             shapes.append(f'<text x="{x:.0f}" y="{y + (k + 1) * LINE}"{bold}>{escape(line)}</text>')
-    width, height = round(strip[0] + GAP), max(depth.values()) * (tall + LEVEL) + tall + 2 * GAP
+    width, height = laid.width, laid.height
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '

@@ -1,12 +1,17 @@
 """Plots, which need Matplotlib."""
 
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from treelaws.audit.foreign import ForeignTree
 from treelaws.exact.errors import InputError, require
 from treelaws.exact.logs import Exact
+from treelaws.render.findings import Finding
+from treelaws.render.pictures import INK, LEVEL, cards, layout
 from treelaws.render.text import visible
+
+NO_MATPLOTLIB = "plots need matplotlib: install treelaws[plot]"
 
 
 def plotted(draw: Callable[[Any], None], kind: str, height: float) -> bytes:
@@ -15,7 +20,7 @@ def plotted(draw: Callable[[Any], None], kind: str, height: float) -> bytes:
     try:
         from matplotlib.figure import Figure
     except ImportError:
-        raise InputError("plots need matplotlib: install treelaws[plot]") from None
+        raise InputError(NO_MATPLOTLIB) from None
     draw(figure := Figure(figsize=(6.4, height), layout="constrained"))
     figure.savefig(image := io.BytesIO(), format=kind, dpi=130)
     return image.getvalue()
@@ -33,3 +38,31 @@ def importance_plot(importances: Mapping[str, Exact], kind: str) -> bytes:
         axes.invert_yaxis()
 
     return plotted(draw, kind, 1.2 + 0.3 * len(names))
+
+
+def draw_tree(tree: ForeignTree, findings: Sequence[Finding], ax: Any) -> Any:
+    """The picture that the SVG has, with its text scaled to fit the Axes."""
+    laid = layout(tree, drawn := cards(tree, findings))
+    if ax is None:
+        try:
+            from matplotlib import pyplot
+        except ImportError:
+            raise InputError(NO_MATPLOTLIB) from None
+        inches = min(1 / 90, 60 / max(laid.width, laid.height))
+        ax = pyplot.figure(figsize=(laid.width * inches, laid.height * inches)).add_axes(
+            (0, 0, 1, 1)
+        )
+    ax.set(xlim=(0, laid.width), ylim=(laid.height, 0))
+    ax.set_axis_off()
+    room = ax.get_window_extent()
+    scale = min(room.width / laid.width, room.height / laid.height) * 72 / ax.figure.dpi
+    font = {"ha": "center", "family": "monospace", "size": 12 * scale, "parse_math": False}
+    for n, (x, y) in laid.places.items():
+        card, turn = drawn[n], y + laid.tall + LEVEL / 3
+        for to, below in map(laid.places.__getitem__, tree.nodes[n].children):
+            ax.plot([x, x, to, to], [y, turn, turn, below], color=INK, linewidth=0.8)
+        box = {"boxstyle": "round", "facecolor": card.fill, "edgecolor": card.mark or INK}
+        ax.text(x, y, "\n".join(card.lines), va="top", color="black", bbox=box, **font)
+        plain = {"facecolor": "white", "edgecolor": "none", "pad": 0}
+        ax.text(x, y - 14, card.edge, color="black", bbox=plain, **font)
+    return ax

@@ -1,23 +1,71 @@
-"""Predictions as CSV that a spreadsheet will not run."""
+"""Why a row gets its answer, and predictions as CSV that a spreadsheet will not run."""
 
 import csv
 import io
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from treelaws.core.dataset import Answer
+from attrs import evolve, frozen
+
+from treelaws.core.dataset import Answer, Row
+from treelaws.core.routing import Condition, Presence, Test, branch, surrogates_of
+from treelaws.core.rules import Rules
 from treelaws.exact.notation import NUMBER, fraction, rounded
 from treelaws.files.json_values import as_float
+from treelaws.render import words
 from treelaws.render.text import visible
 
 
-def predictions_csv(answers: Sequence[Answer], shares: Sequence[Mapping[str, Fraction]]) -> str:
+@frozen
+class Reason:
+    """A row's ``answer``, and the ``conditions`` on its path, in words."""
+
+    answer: Answer
+    conditions: tuple[str, ...]
+
+    @staticmethod
+    def of(
+        answer: Answer, path: Sequence[Condition], declined: Test | None, row: Row, rules: Rules
+    ) -> "Reason":
+        def met(test: Test, k: int) -> str:
+            if row[test.attribute] is not None:
+                known = test if isinstance(test, Presence) else evolve(test, missing=None)
+                return words.condition(known, k)
+            for own in surrogates_of(test):
+                if (taken := branch(own.test, row[own.test.attribute])) is not None:
+                    return f"{test.attribute} is missing and {words.condition(own.test, taken)}"
+            return f"{test.attribute} is missing"
+
+        conditions = [met(*condition) for condition in path]
+        if declined:
+            value = row[declined.attribute]
+            shared = value is None and rules.missing == "fractional"
+            said = "is missing" if value is None else f"= {value}"
+            then = "so the branches below are blended" if shared else "which no branch takes"
+            conditions.append(f"{declined.attribute} {said}, {then}")
+        return Reason(answer, tuple(conditions))
+
+    @property
+    def path(self) -> str:
+        return ", ".join(self.conditions) or "the tree is one leaf"
+
+    def __str__(self) -> str:
+        return visible(f"{words.answer(self.answer)} because {self.path}")
+
+
+def predictions_csv(
+    answers: Sequence[Answer],
+    shares: Sequence[Mapping[str, Fraction]],
+    reasons: Sequence[Reason] = (),
+) -> str:
     """A row for each answer, with a column for each class if there are shares."""
     classes = list(shares[0]) if shares else []
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    writer.writerow(["prediction", *(_cell(f"share_{label}") for label in classes)])
+    header = ["prediction", *(_cell(f"share_{label}") for label in classes)]
+    writer.writerow([*header, "why"] if reasons else header)
     for row, answer in enumerate(answers):
-        writer.writerow(map(_cell, [answer, *(shares[row][label] for label in classes)]))
+        why = [reasons[row].path] if reasons else []
+        writer.writerow(map(_cell, [answer, *(shares[row][label] for label in classes), *why]))
     return text.getvalue()
 
 

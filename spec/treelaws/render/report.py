@@ -21,7 +21,7 @@ SHOWN = 5
 """The most findings of one rule and grade that the text lists, unless asked for all."""
 
 
-@frozen
+@frozen(repr=False)
 class Report:
     """What ``check`` found. ``diagnosis`` lists changes of rules under which the tree conforms."""
 
@@ -42,6 +42,9 @@ class Report:
 
     def __str__(self) -> str:
         return self.to_text()
+
+    def __repr__(self) -> str:
+        return f"<Report: {self.verdict}, {words.counted(len(self.findings), 'finding')}>"
 
     def to_text(self, all: bool = False) -> str:
         """The verdict, the finding to act on, and the rest in groups.
@@ -99,7 +102,9 @@ def _finding_to_json(finding: Finding) -> dict[str, Any]:
     gap = finding.gap
     written = {name: getattr(finding, name) for name in names}
     written["gap"] = None if gap is None else as_float(gap)
-    return written | ({} if finding.tree is None else {"tree": finding.tree})
+    return written | (
+        {} if finding.tree is None else {"tree": finding.tree, "member": finding.member}
+    )
 
 
 def _everything() -> str:
@@ -122,7 +127,7 @@ def _place(finding: Finding, numbered: bool) -> str:
     way = (
         finding.path if len(path) <= 8 else f"{words.path(path[:2])}, ..., {words.path(path[-5:])}"
     )
-    parts = [] if finding.tree is None else [f"tree {finding.tree}"]
+    parts = [] if finding.tree is None else [f"tree {finding.tree} ({finding.member})"]
     if numbered:
         parts.append(f"node {finding.node}")
     return ", ".join([*parts, f"at {way}"])

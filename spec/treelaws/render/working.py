@@ -24,7 +24,7 @@ from treelaws.render.text import aligned, counts, visible
 PAGE_WIDTH = 96
 
 
-@frozen
+@frozen(repr=False)
 class Working:
     """One node: its rows, the splits that were weighed, and what was decided."""
 
@@ -39,6 +39,9 @@ class Working:
     validation: tuple[Fraction, Fraction, Fraction] | None
     """The weight of the validation rows, and their loss before and after the first best split."""
 
+    def __repr__(self) -> str:
+        return f"<Working at {words.path(self.conditions)}>"
+
 
 @frozen
 class PruningWorking:
@@ -48,7 +51,7 @@ class PruningWorking:
     weighed: tuple[tuple[Options, Priced], ...]
 
 
-@frozen
+@frozen(repr=False)
 class Explanation:
     """The working at every node of the full tree, and of any pruning. Print it to read it."""
 
@@ -66,6 +69,9 @@ class Explanation:
             parts.insert(0, visible(f"Priors and losses multiply the weight of {each}."))
         parts += ["\n".join(pruning_lines(own.method, own.weighed)) for own in self.pruning]
         return "\n\n".join(parts)
+
+    def __repr__(self) -> str:
+        return f"<Explanation of {words.counted(len(self.nodes), 'node')}: print it to read it>"
 
     def _repr_html_(self) -> str:
         return preformatted(str(self))

@@ -1,116 +1,43 @@
-"""A campaign: many cases put to one learner, and a small counterexample for each rule it breaks."""
+"""A campaign: many cases put to one learner, and a small counterexample for each cause."""
 
 import os
 import shlex
-import time
-import traceback
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from itertools import count
 from typing import Any
 
-import hypothesis
-from attrs import evolve, field, frozen
+from attrs import evolve
+from toolz import unique
 
-from treelaws.api.growing import grow
-from treelaws.api.start import Progress, as_rules, needs_validation
-from treelaws.api.trees import to_text
+from treelaws.api.start import Progress, as_rules, needs_validation, suited_to
+from treelaws.api.tables import as_dataset
 from treelaws.core.rules import CART, Rules
 from treelaws.exact.errors import InputError, require
 from treelaws.files.json_values import dumps
-from treelaws.files.tree_file import tree_to_json
 from treelaws.render import words
-from treelaws.render.report import Report, report_to_json
-from treelaws.render.text import aligned, visible
-from treelaws.testing import strategies
-from treelaws.testing.case import Case, broken
-from treelaws.testing.learner import Command, HangError, LearnerError
-from treelaws.testing.shrinking import shrink, size
+from treelaws.render.report import Report
+from treelaws.testing import causes
+from treelaws.testing.case import Case
+from treelaws.testing.examiner import Changes, Examiner
+from treelaws.testing.inference import LENIENT, STRICT, inferred
+from treelaws.testing.learner import Command, EndedError, LearnerError
+from treelaws.testing.results import (
+    BLURRED,
+    IMPRECISE,
+    UNSEARCHED,
+    Campaign,
+    Counterexample,
+    Difference,
+)
+from treelaws.testing.shrinking import size
+from treelaws.testing.strategies import drawn
 
 Learner = Callable[[dict[str, Any]], Any] | Sequence[str]
 """A function from a request to a tree or an answer, or the words of a command."""
 
-SMALL, SHRINKS, TRIES = 6, 4, 500
-"""A rule's failures are shrunk until one is small: so many at most, with so many tries each."""
-
-IMPRECISE, BLURRED = "floats could not tell", "conforms only by its stated blur"
-"""Outcomes that are counted apart, and do not change the verdict."""
-
-CRASH_SECONDS = 8
-"""Restarting a learner can be slow, so the time spent on its crashes is limited."""
-
-
-@frozen
-class Counterexample:
-    """A case on which the learner breaks this rule, and the command that replays it."""
-
-    rule: str
-    case: Case
-    report: Report
-    replay: str
-
-    def __str__(self) -> str:
-        case, weight = self.case, ["weight"] if self.case.weights else []
-        rows = (
-            map(dumps, [*x, *case.weights[k : k + 1], y])
-            for k, (x, y) in enumerate(zip(case.X, case.y, strict=True))
-        )
-        table = aligned([[*(a.name for a in case.attributes), *weight, "y"], *map(list, rows)])
-        parts = {
-            f"Table, under {dumps(case.request()['rules'])}": "\n".join(table),
-            "The learner's tree": self.report.tree and to_text(self.report.tree),
-            "A right tree": to_text(grow(case.data, case.rules)),
-            "Report": str(self.report),
-            "Replay": visible(self.replay),
-        }
-        lines = [f"== {self.rule}, on {words.counted(len(case.y), 'row')} =="]
-        for title, text in parts.items():
-            lines += (
-                [f"{title}:", *(f"  {line}".rstrip() for line in text.split("\n"))] if text else []
-            )
-        return "\n".join(lines)
-
-
-@frozen
-class Campaign:
-    """How the cases came out, with one counterexample for each rule that was broken."""
-
-    seed: int
-    outcomes: Mapping[str, int] = field(hash=False)
-    counterexamples: tuple[Counterexample, ...]
-
-    @property
-    def verdict(self) -> str:
-        """``conforms``, ``violates``, or ``undecided`` if no case was judged or one is open."""
-        if self.counterexamples:
-            return "violates"
-        passed = any(self.outcomes.get(outcome) for outcome in ("conforms", IMPRECISE, BLURRED))
-        return "conforms" if passed and not self.outcomes.get("undecided") else "undecided"
-
-    def __bool__(self) -> bool:
-        """A campaign is true only if the learner conforms."""
-        return self.verdict == "conforms"
-
-    def __str__(self) -> str:
-        tally = ", ".join(f"{name}: {times}" for name, times in sorted(self.outcomes.items()))
-        head = f"{self.verdict} (seed {self.seed}; cases by outcome: {tally})"
-        return "\n\n".join([head, *map(str, self.counterexamples)])
-
-    def to_json(self) -> str:
-        """The campaign as JSON."""
-        found = [
-            {
-                "rule": each.rule,
-                **{key: value for key, value in each.case.request().items() if key != "id"},
-                "tree": each.report.tree and tree_to_json(each.report.tree),
-                **report_to_json(each.report),
-                "replay": each.replay,
-            }
-            for each in self.counterexamples
-        ]
-        written = {"verdict": self.verdict, "seed": self.seed, "cases": self.outcomes}
-        return dumps(written | {"counterexamples": found}, indent=1)
+ENOUGH = 10
+"""So many cases are needed to infer any rules, or to find that a learner does not start."""
 
 
 def conform(
@@ -123,106 +50,58 @@ def conform(
     precision: str | None = None,
     strict: bool = False,
     progress: Progress | None = None,
-    **options: bool,
+    max_rows: int = 300,
+    table: Any = None,
+    predictions_only: bool = False,
+    **options: Any,
 ) -> Campaign:
-    """Put cases to the learner, and shrink those that it fails.
+    """Put cases to the learner, infer the rules that it follows, and shrink what it fails.
 
     :param learner: the words of a command that speaks the protocol, or a function that takes a
         request and returns a tree, a whole answer, or ``None`` to skip the case.
     :param cases: how many cases to make, or the very cases to use, which are then not shrunk.
     :param timeout: the seconds that a command has for each case.
+    :param max_rows: the size of the largest tables.
+    :param table: a table of your own, to put and to shrink in place of any others.
+    :param predictions_only: whether the learner gives predictions for ``queries``, and no tree.
     :param options: those of :func:`cases`.
     """
-    rules, numbers = as_rules(rules), count(1)
+    rules, given = as_rules(rules), not isinstance(cases, int)
     require(not isinstance(learner, str) and learner, "a command is a list of words, and not empty")
-    require(not needs_validation(rules), "the protocol has no validation table")
-    made = _generated(rules, seed, cases, options) if isinstance(cases, int) else cases
-    outcomes, shrunk = Counter[str](), Counter[str]()
-    smallest: dict[str, Case] = {}
-    answers: dict[Case, Any] = {}
-    lost = 0.0
-
-    def judged(case: Case, diagnose: bool = False) -> Report | None:
-        nonlocal lost
-        if case not in answers:
-            began = time.monotonic()
-            answers[case] = answer = _answer(ask, case.request(next(numbers)))
-            if isinstance(answer, LearnerError):
-                lost += CRASH_SECONDS if isinstance(answer, HangError) else time.monotonic() - began
-        if isinstance(answer := answers[case], LearnerError):
-            return broken(str(answer))
-        skipped = answer is None or (
-            isinstance(answer, Mapping) and isinstance(answer.get("skip"), str)
+    require(table is None or not needs_validation(rules), "a table has no validation rows")
+    if table is not None:
+        made = [Case.on(suited_to(rules, as_dataset(table, None, rules)), rules)]
+    else:
+        made = (
+            drawn(rules, seed, cases, max_rows, **options) if isinstance(cases, int) else [*cases]
         )
-        return None if skipped else case.judge(answer, precision, strict, diagnose)
-
-    def breaks(case: Case) -> list[str]:
-        report, grades = judged(case), ("violation", "rounding" if strict else "")
-        return (
-            sorted({f.rule for f in report.findings if f.grade in grades})
-            if report is not None
-            else []
-        )
-
-    def shrunken(case: Case, rule: str) -> Case:
-        tries = count()
-        return shrink(
-            case,
-            rules,
-            lambda c: rule in breaks(c),
-            lambda: next(tries) < TRIES and lost < CRASH_SECONDS,
-        )
-
+    if precision == "float32" and not given:
+        made = [case.in_float32() for case in made]
+    wanted = "predictions" if predictions_only else "tree"
     with ExitStack() as stack:
-        ask = (
-            learner
-            if callable(learner)
-            else stack.enter_context(closing(Command(learner, timeout)))
-        )
-        for case in made:
-            report = judged(case)
-            outcomes[_outcome(report)] += 1
-            for rule in breaks(case) if report is not None and report.verdict == "violates" else ():
-                known = smallest.get(rule)
-                if known is None or (
-                    len(known.y) > SMALL and (shrunk[rule] < SHRINKS or size(case) < size(known))
-                ):
-                    shrunk[rule] += 1
-                    small = shrunken(case, rule) if isinstance(cases, int) else case
-                    smallest[rule] = min(known or small, small, key=size)
-            if progress:
-                progress(1 / len(made))
-            if lost >= CRASH_SECONDS:
-                break
-    flags = ["--precision", precision] if precision else []
-    if strict:
-        flags.append("--strict")
-    found = []
-    for rule, case in sorted(smallest.items(), key=lambda pair: size(pair[1])):
-        replay = f"conform(learner, cases=[Case.of({case.request()!r})])"
-        if not callable(learner):
-            replay = shlex.join(
-                [
-                    "treelaws",
-                    "conform",
-                    *flags,
-                    "--replay",
-                    dumps(case.request()),
-                    "--",
-                    *map(os.fspath, learner),
-                ]
+        ask = learner if callable(learner) else Command(learner, timeout, wanted)
+        if isinstance(ask, Command):
+            stack.enter_context(closing(ask))
+        examiner = Examiner(ask, precision, strict, predictions_only)
+        put = _put(examiner, made, None if given or table is not None else rules, progress)
+        outcomes = Counter(_outcome(examiner.report(case)) for case in put)
+        outcomes += Counter({"not put, after its crashes": len(made) - len(put)})
+        answered = [case for case in put if _has_answer(examiner, case)]
+        changes = inferred(examiner, answered, rules) if len(answered) >= ENOUGH else ()
+        shown = _Shown(examiner, learner, alone=len(put) == 1)
+        differences = list(_differences(shown, answered, rules, changes, given))
+        if given:
+            found = [(s[0], c) for c in put for s in causes.signs(examiner, c, changes)]
+            found = list(
+                unique(sorted(found, key=lambda p: (size(p[1]), p[0])), key=lambda p: p[0])
             )
-        report = judged(case, diagnose=True)
-        assert report is not None
-        found.append(
-            Counterexample(
-                rule,
-                case,
-                evolve(report, findings=tuple(f for f in report.findings if f.grade != "tie")),
-                replay,
-            )
-        )
-    return Campaign(seed, dict(outcomes), tuple(found))
+        else:
+            found = _faults(examiner, put, rules, changes)
+        if not causes.exchanges_children(examiner, answered):
+            found = [pair for pair in found if pair[0] != "split.children"]
+        examples = [shown(*pair, changes) for pair in sorted(found, key=lambda p: size(p[1]))]
+    examples = [*(example for _, example in differences), *examples]
+    return Campaign(seed, dict(outcomes), tuple(examples), tuple(own for own, _ in differences))
 
 
 def assert_conforms(learner: Learner, rules: Rules | str = CART, **options: Any) -> None:
@@ -232,47 +111,97 @@ def assert_conforms(learner: Learner, rules: Rules | str = CART, **options: Any)
         raise AssertionError(str(campaign))
 
 
+def _put(
+    examiner: Examiner, made: Sequence[Case], base: Rules | None, progress: Progress | None
+) -> list[Case]:
+    """Put each case until crashes have taken too long. Given base rules, a skipped one is eased."""
+    put = []
+    for case in made:
+        put.append(examiner.taken(case, base) if base else case)
+        examiner.report(put[-1])
+        if progress:
+            progress(1 / len(made))
+        if examiner.worn_out:
+            break
+    answers = list(map(examiner.answer, put))
+    if base and len(put) > 1 and all(isinstance(answer, EndedError) for answer in answers):
+        raise InputError(f"the learner ended on every case: {answers[0]}")
+    return put
+
+
+def _has_answer(examiner: Examiner, case: Case) -> bool:
+    return not isinstance(examiner.answer(case), LearnerError | None)
+
+
+def _faults(
+    examiner: Examiner, put: Sequence[Case], rules: Rules, changes: Changes
+) -> list[tuple[str, Case]]:
+    """What fails under the learner's own rules, with any crash that shrinking meets."""
+    examiner.lost /= 2  # Shrinking gets some time for crashes of its own.
+    found = list(causes.causes(examiner, put, rules, changes))
+    crashes = [case for case, own in examiner.answers.items() if isinstance(own, LearnerError)]
+    if crashes and all(rule != "learner.protocol" for rule, _ in found):
+        found.append(("learner.protocol", min(crashes, key=size)))
+    return found
+
+
+class _Shown:
+    """Makes a counterexample of a case. A hint is drawn from one table only if it is alone."""
+
+    def __init__(self, examiner: Examiner, learner: Learner, alone: bool) -> None:
+        self.examiner, self.learner, self.alone = examiner, learner, alone
+
+    def __call__(self, rule: str, case: Case, changes: Changes, *hints: str) -> Counterexample:
+        report, own = self.examiner.report(case, changes, self.alone), self.examiner
+        assert report is not None
+        # In a campaign, pruning is what was asked for, and cannot be switched off by a hint.
+        diagnosis = (*hints, *(hint for hint in report.diagnosis if "--prune" not in hint))
+        kept = (f for f in report.findings if f.rule != "split.children" or f.rule == rule)
+        findings = tuple(finding for finding in kept if finding.grade != "tie")
+        report, case = evolve(report, findings=findings, diagnosis=diagnosis), own.as_put(case)
+        return Counterexample(rule, case, report, self.replay(case))
+
+    def replay(self, case: Case) -> str:
+        names = ("precision", "strict", "predictions_only")
+        given = {name: value for name in names if (value := getattr(self.examiner, name))}
+        if callable(self.learner):
+            keywords = "".join(f", {name}={value!r}" for name, value in given.items())
+            return f"conform(learner, cases=[Case.of({case.request()!r})]{keywords})"
+        flags = words.flags(given).replace(" True", "").split()
+        request, command = dumps(case.request()), map(os.fspath, self.learner)
+        return shlex.join(["treelaws", "conform", *flags, "--replay", request, "--", *command])
+
+
+def _differences(
+    shown: _Shown, cases: Sequence[Case], rules: Rules, changes: Changes, given: bool
+) -> Iterator[tuple[Difference, Counterexample]]:
+    """Each change that is still needed beside the others, with a case that needs it."""
+    examiner = shown.examiner
+    for change in changes:
+        others = tuple(own for own in changes if own != change)
+
+        def needs_it(case: Case, others: Changes = others) -> bool:
+            fails = examiner.faults(case) and examiner.faults(case, others)
+            return bool(fails and not examiner.faults(case, changes))
+
+        if own := list(filter(needs_it, cases)):
+            plain = [case for case in own if "extreme" not in causes.oddities(case)] or own
+            case = (
+                min(own, key=size) if given else causes.smallest(examiner, plain, rules, needs_it)
+            )
+            option, rule = words.flags(dict([change])), examiner.faults(case, others)[-1].rule
+            difference = Difference(option, (STRICT | LENIENT)[change], len(own))
+            yield difference, shown(rule, case, others, option)
+
+
 def _outcome(report: Report | None) -> str:
     if report is None:
         return "skipped"
     unchecked = {finding.rule for finding in report.findings if finding.grade == "unchecked"}
-    if report.verdict == "undecided" and unchecked == {"tree.precision"}:
-        return IMPRECISE
+    if report.verdict == "undecided" and unchecked in ({"tree.precision"}, {"tree.predictions"}):
+        return IMPRECISE if "tree.precision" in unchecked else UNSEARCHED
     stated_blur = report.tree and (
         report.tree.blur or any(c.blur for n in report.tree.nodes for c in n.claims)
     )
     leant_on = any(f.grade == "rounding" and not f.slight for f in report.findings)
     return BLURRED if report and stated_blur and leant_on else report.verdict
-
-
-def _answer(ask: Callable[[dict[str, Any]], Any], request: dict[str, Any]) -> Any:
-    try:
-        return ask(request)
-    except LearnerError as error:
-        return error
-    except Exception as error:
-        if isinstance(ask, Command) and isinstance(error, InputError):
-            raise
-        return LearnerError(f"the learner raised an exception:\n{traceback.format_exc(-3).strip()}")
-
-
-def _generated(rules: Rules, seed: int, number: int, options: Mapping[str, bool]) -> list[Case]:
-    require(number > 0, "the number of cases must be positive")
-    made: list[Case] = []
-
-    @hypothesis.seed(seed)
-    @hypothesis.settings(
-        max_examples=number,
-        database=None,
-        deadline=None,
-        derandomize=False,
-        phases=[hypothesis.Phase.generate],
-        suppress_health_check=list(hypothesis.HealthCheck),
-        verbosity=hypothesis.Verbosity.quiet,
-    )
-    @hypothesis.given(strategies.cases(rules, **options))
-    def collect(case: Case) -> None:
-        made.append(case)
-
-    collect()
-    return made

@@ -5,6 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
 from attrs import evolve, field, frozen
 
 from treelaws.api.checking import Grading, judged
@@ -33,6 +34,7 @@ from treelaws.render import words
 from treelaws.render.findings import Finding
 from treelaws.render.report import Report
 from treelaws.tables.labels import label
+from treelaws.tables.sheet import unused_name
 
 ALWAYS_SENT = ("criterion", "max_depth", "min_split", "min_leaf")
 
@@ -51,6 +53,8 @@ class Case:
     y: tuple[Any, ...] = field(converter=as_tuple)
     weights: tuple[Any, ...] = field(default=(), converter=as_tuple)
     queries: tuple[tuple[Any, ...], ...] = field(default=(), converter=_rows)
+    validation: tuple[tuple[Any, ...], ...] = field(default=(), converter=_rows)
+    """Rows to prune against, each with its target last."""
 
     def request(self, number: int = 1) -> dict[str, Any]:
         """The protocol's request, as ``json.loads`` gives it."""
@@ -66,6 +70,8 @@ class Case:
             "y": self.y,
             **{name: values for name, values in optional.items() if values},
         }
+        if rows := self.validation:
+            written["validation"] = {"X": [row[:-1] for row in rows], "y": [r[-1] for r in rows]}
         return _floats(loads(dumps(written)))  # type: ignore[no-any-return]
 
     @staticmethod
@@ -89,7 +95,41 @@ class Case:
             not any(isinstance(cell, list | dict) for cell in cells),
             "a value is text, a number or null",
         )
-        return Case(rules_from_json(request.get("rules")), attributes, x, y, weights, queries)
+        case = Case(rules_from_json(request.get("rules")), attributes, x, y, weights, queries)
+        if "validation" not in request:
+            return case
+        own = expect(request["validation"], dict, "validation")
+        held = Case.of({**{k: request[k] for k in ("rules", "attributes")}, "X": [], "y": []} | own)
+        return evolve(case, validation=((*x, y) for x, y in zip(held.X, held.y, strict=False)))
+
+    @staticmethod
+    def on(data: Dataset, rules: Rules) -> "Case":
+        """The case of a table, with its numbers as the floats that a learner would read."""
+
+        def plain(column: Column) -> list[Any]:
+            cells = (column.cells[row] for row in data.rows)
+            return [c if isinstance(c, str | int | None) else float(c) for c in cells]
+
+        x, weights = zip(*map(plain, data.columns), strict=True), data.weights
+        return Case(
+            rules, data.attributes, x, plain(data.target), plain(weights) if weights else ()
+        )
+
+    def in_float32(self) -> "Case":
+        """The case as a learner that holds float32 sees it."""
+
+        def cast(row: Any) -> list[Any]:
+            held = (c if isinstance(c, str | None) else float(np.float32(c)) for c in row)
+            return [own if own == near else near for own, near in zip(row, held, strict=True)]
+
+        tables = {name: map(cast, getattr(self, name)) for name in ("X", "queries", "validation")}
+        return evolve(self, y=cast(self.y), weights=cast(self.weights), **tables)  # type: ignore[arg-type]
+
+    @property
+    def held_out(self) -> Dataset | None:
+        """The validation rows as a data set."""
+        x, y = [row[:-1] for row in self.validation], [row[-1] for row in self.validation]
+        return Case(self.rules, self.attributes, x, y).data if y else None
 
     @property
     def data(self) -> Dataset:
@@ -102,8 +142,9 @@ class Case:
                 (exact(c) if numeric and isinstance(c, int | float) else c for c in cells),
             )
 
+        name = unused_name("y", [attribute.name for attribute in self.attributes])
         named = any(isinstance(label, str) for label in self.y)
-        target = Categorical("y", sorted(set(map(str, self.y)))) if named else Numeric("y")
+        target = Categorical(name, sorted(set(map(str, self.y)))) if named else Numeric(name)
         columns = (column(a, (row[k] for row in self.X)) for k, a in enumerate(self.attributes))
         weights = column(Numeric(""), self.weights) if self.weights else None
         return Dataset(columns, column(target, self.y), weights)
@@ -121,7 +162,7 @@ class Case:
             nodes = (node if node.test else evolve(node, blur=ZERO) for node in tree.nodes)
             tree = evolve(tree, nodes=nodes, rules=None, attributes=(), target=None, weight=None)
             data = as_dataset(self.data, tree)
-            report = judged(tree, data, self.rules, None, grading)
+            report = judged(tree, data, self.rules, self.held_out, grading)
             if not self.queries or report.verdict != "conforms":
                 return report
             given = expect(answer.get("predictions") if whole else None, list, "predictions")

@@ -1,12 +1,17 @@
 """Hypothesis strategies for tables of the kinds that have caught real libraries."""
 
-from collections.abc import Sequence
+import random
+from collections.abc import Callable, Collection, Sequence
+from itertools import count
 from typing import Any
 
+import hypothesis
 from attrs import evolve
 from hypothesis import strategies as st
 
-from treelaws.api.start import as_rules
+from treelaws.api.growing import grow
+from treelaws.api.start import as_rules, needs_validation
+from treelaws.api.trees import Tree
 from treelaws.core.dataset import Attribute, Categorical, Dataset, Numeric
 from treelaws.core.rules import CART, Rules
 from treelaws.core.summary import Rates, Tally
@@ -36,6 +41,11 @@ ORDINARY_TARGETS: Sequence[Sequence[float]] = (
 )
 EXTREME_TARGETS: Sequence[Sequence[float]] = (range(10**8, 10**8 + 3), (0, 2e-8, 5e-8))
 
+SIZES = (4, 1, 2, 3, 5, 6, 6, 7, 7, 8, 8, 8, 10, 12, 16, 28, 40)
+SMALL = max(SIZES)
+LIMITS = {"max_depth": (0, 1, 1, 2, 3), "min_split": (3, 4, 5, 6), "min_leaf": (2, 2, 3)}
+ALPHAS = (0.01, 0.03, 0.0625, 0.1, 0.25)
+
 
 @st.composite
 def cases(
@@ -45,22 +55,29 @@ def cases(
     numeric: bool = True,
     categorical: bool = True,
     whole_labels: bool = False,
-    limits: bool = True,
+    limits: bool | Collection[str] = True,
     extremes: bool = True,
     weights: bool = False,
     missing: bool = False,
     queries: bool = False,
+    alphas: bool = False,
+    min_rows: int = 1,
+    max_rows: int = SMALL,
 ) -> Case:
     """Cases for a learner that follows these rules.
 
     :param numeric: whether there may be numeric attributes.
     :param categorical: whether there may be categorical attributes.
     :param whole_labels: whether classes are 0, 1, 2, ... and not letters.
-    :param limits: whether to vary those of max_depth, min_split and min_leaf that are not set.
+    :param limits: whether to vary those of max_depth, min_split and min_leaf that are not set,
+        or the names of the ones to vary.
     :param extremes: whether to use neighbouring floats, and huge and tiny numbers.
     :param weights: whether rows have weights.
     :param missing: whether values may be missing.
     :param queries: whether to ask for predictions.
+    :param alphas: whether to vary the α of the rules' cost-complexity pruning.
+    :param min_rows: the fewest rows of a table.
+    :param max_rows: the most rows of a table.
     """
     rules = as_rules(rules)
     require(numeric or categorical, "a table needs numeric or categorical attributes")
@@ -70,18 +87,23 @@ def cases(
         return draw(st.sampled_from(options))
 
     def cells(values: Sequence[Any], size: int) -> list[Any]:
+        if size > SMALL:
+            return random.Random(draw(st.integers()) * 9 + next(columns)).choices(values, k=size)
         # A large number taken modulo a few is spread evenly, where a small one favours the ends.
         picks = st.lists(st.integers(0, 2**20), min_size=size, max_size=size)
         return [values[(pick + pick // 1021) % len(values)] for pick in draw(picks)]
 
-    size = one_of((4, 1, 2, 3, 5, 6, 6, 7, 7, 8, 8, 8, 10, 12, 16, 28, 40))
+    sizes = (*SIZES, *([max_rows, max_rows // 2, max_rows // 3] if max_rows > SMALL else []))
+    size, columns = one_of([n for n in sizes if min_rows <= n <= max_rows] or [max_rows]), count()
     attributes: list[Attribute] = []
     pools: list[Sequence[Any]] = []
     for k in range(one_of((1, 2, 2, 3))):
-        if numeric and not (categorical and draw(st.booleans())):
+        many = size > SMALL and k == 0
+        if numeric and (many or not (categorical and draw(st.booleans()))):
             wide = [ORDINARY_NUMBERS[5]] * 8 if size > 20 else []
             usual = [*ORDINARY_NUMBERS, *ORDINARY_NUMBERS[1:4]]
-            pools.append(one_of([*usual, *(EXTREME_NUMBERS if extremes else ()), *wide]))
+            pool = one_of([*usual, *(EXTREME_NUMBERS if extremes else ()), *wide])
+            pools.append(range(4 * size) if many else pool)
             attributes.append(Numeric(f"x{k}"))
         else:
             pools.append(
@@ -99,18 +121,27 @@ def cases(
         )
         if rules.measure.summary is Rates:
             targets = [abs(target) for target in targets]
-    varied = {"max_depth": (0, 1, 1, 2, 3), "min_split": (3, 4, 5, 6), "min_leaf": (2, 2, 3)}
-    for name, values in varied.items() if limits else ():
+    for name in (LIMITS if limits else ()) if isinstance(limits, bool) else limits:
+        require(name in LIMITS, f"the limits that vary are {', '.join(LIMITS)}, and not {name!r}")
         if getattr(rules, name) == getattr(CART, name) and one_of((False, False, False, True)):
-            rules = evolve(rules, **{name: one_of(values)})
+            # A large table is there to be split.
+            rules = evolve(rules, **{name: one_of([n for n in LIMITS[name] if n or size <= SMALL])})
+    if alphas:
+        rules = evolve(rules, pruning=[evolve(m, alpha=one_of(ALPHAS)) for m in rules.pruning])
+    held_out = [*gappy, targets] if needs_validation(rules) else []
     asked = [[*pool, *_between(pool)] for pool in gappy]
+    x, y = list(zip(*(cells(pool, size) for pool in gappy), strict=True)), cells(targets, size)
+    if size in (4, 6, 8) and one_of(range(6)) == 3:
+        # Each row comes twice, with two targets, so that no split gains anything.
+        x, y = x[: size // 2] * 2, [targets[0]] * (size // 2) + [targets[-1]] * (size // 2)
     return Case(
         rules,
         attributes,
-        zip(*(cells(pool, size) for pool in gappy), strict=True),
-        cells(targets, size),
+        x,
+        y,
         cells(one_of(((1, 2, 5), (0.1, 0.25, 1, 3), (1, 1, 20))), size) if weights else (),
         zip(*(cells(pool, 8) for pool in asked), strict=True) if queries else (),
+        zip(*(cells(pool, 3 + size // 2) for pool in held_out), strict=True),
     )
 
 
@@ -120,6 +151,63 @@ def _between(pool: Sequence[Any]) -> list[float]:
     return sorted({(a + b) / 2 for a in numbers for b in numbers})
 
 
-def datasets(rules: Rules | str = CART, **options: bool) -> st.SearchStrategy[Dataset]:
+def datasets(rules: Rules | str = CART, **options: Any) -> st.SearchStrategy[Dataset]:
     """The tables of :func:`cases`, as data sets."""
     return cases(rules, **options).map(lambda case: case.data)
+
+
+def trees(rules: Rules | str = CART, **options: Any) -> st.SearchStrategy[Tree]:
+    """Right trees, grown from the tables of :func:`cases`."""
+    return cases(rules, **options).map(lambda c: grow(c.data, c.rules, validation=c.held_out))
+
+
+def counts(
+    min_classes: int = 2, max_classes: int = 5, max_count: int = 30
+) -> st.SearchStrategy[list[int]]:
+    """The count of each class at a node. Some may be zero, but not all."""
+    each = st.integers(0, max_count)
+    return st.lists(each, min_size=min_classes, max_size=max_classes).filter(any)
+
+
+def partitions(
+    min_classes: int = 2, max_classes: int = 5, max_count: int = 30, max_parts: int = 4
+) -> st.SearchStrategy[list[list[int]]]:
+    """The :func:`counts` of each branch of a split, all over the same classes."""
+    return st.integers(min_classes, max_classes).flatmap(
+        lambda k: st.lists(counts(k, k, max_count), min_size=2, max_size=max_parts)
+    )
+
+
+def seeded(seed: int, number: int, shrink: bool = False) -> Callable[[Any], Any]:
+    """A decorator under which Hypothesis is repeatable, quiet, and writes no file."""
+    settings = hypothesis.settings(
+        max_examples=number,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=[hypothesis.Phase.generate, *([hypothesis.Phase.shrink] if shrink else [])],
+        report_multiple_bugs=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+    return lambda test: hypothesis.seed(seed)(settings(test))
+
+
+def drawn(rules: Rules, seed: int, number: int, max_rows: int, **options: Any) -> list[Case]:
+    """The cases of a campaign. One in fifty is large, if tables may be."""
+    require(number > 0 and max_rows > 0, "the numbers of cases and of rows must be positive")
+    made: list[Case] = []
+
+    def collect(case: Case) -> None:
+        made.append(case)
+
+    large = number // 50 if max_rows > SMALL else 0
+    small = cases(rules, max_rows=min(max_rows, SMALL), **options)
+    seeded(seed, number - large)(hypothesis.given(small)(collect))()
+    if large:
+        # Hypothesis begins with its plainest examples, so the later ones are taken.
+        own = cases(rules, min_rows=SMALL + 1, max_rows=max_rows, **options)
+        start = len(made)
+        seeded(seed, large + 10)(hypothesis.given(own)(collect))()
+        del made[start:-large]
+    return made

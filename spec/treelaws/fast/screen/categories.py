@@ -1,12 +1,13 @@
 """Every split of a categorical attribute, scored at once from a table of its categories."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from treelaws.core.candidates import MAX_CATEGORIES
 from treelaws.core.rules import Categories, Rules
-from treelaws.fast.screen.targets import Array, Scoring, Weights
+from treelaws.fast.screen.targets import Array, Scoring, Sums, Weights
 from treelaws.fast.sweep import binary_sides
 
 MAX_ONE_VS_REST = 1024
@@ -25,6 +26,8 @@ def category_scores(
     k = len(present) - gaps
     if len(present) < 2:
         return np.array([-np.inf])
+    if scoring.channels is None:
+        return None
     most = {"subset": MAX_CATEGORIES, "one-vs-rest": MAX_ONE_VS_REST, "multiway": 0 if gaps else k}
     if k < 2 or k > most[rules.categories] or rules.min_leaf_weight or rules.min_branch_weight:
         return None
@@ -43,6 +46,16 @@ def category_scores(
     inside = _membership(k, rules.categories, gaps)
     scores: Array = score(table @ inside) + score(table @ (1 - inside))
     return np.append(scores[:-1].reshape(-1, 2).max(axis=1), scores[-1]) if gaps else scores
+
+
+def first_of_each(sums: Sequence[Sums], positions: Array, categories: Categories) -> Array:
+    """Of these candidates, the first for each exact summary, given the sums of each category."""
+    if len(positions) < 16 or max(abs(x) for own in sums for x in own) * len(sums) >= 2**53:
+        return positions
+    inside = np.array(sums, float).T @ _membership(len(sums), categories, False)[:, positions]
+    order = np.lexsort(inside)
+    new = np.concatenate([[True], np.diff(inside[:, order]).any(axis=0)])
+    return np.sort(positions[order[new]])
 
 
 cached_sides = lru_cache(64)(binary_sides)

@@ -15,13 +15,13 @@ from treelaws.core.routing import Test, arity, branch
 from treelaws.core.rules import Rules
 from treelaws.core.sample import Sample
 from treelaws.core.site import Site
-from treelaws.core.summary import Summary
+from treelaws.core.summary import Medians, Summary
 from treelaws.exact.numbers import ONE, Number
 from treelaws.fast.running import Group
 from treelaws.fast.screen.table import Screening, Table, covered
 from treelaws.fast.screen.targets import Array, Sums, Weights
 from treelaws.fast.screen.thresholds import LAST, ROW, narrowed
-from treelaws.fast.sweep import Grouping
+from treelaws.fast.sweep import Grouping, grouped
 
 DEEP = 64
 """Below this depth a node keeps no arrays once it is divided, so that memory stays linear."""
@@ -119,12 +119,19 @@ class ScreenedRows(Mapping[int, Fraction]):
     def _whole(self) -> dict[int, Fraction]:
         return dict.fromkeys(np.sort(self.index).tolist(), ONE)
 
-    def grouping(self, site: Site, attribute: Categorical) -> Grouping:
-        target, (codes, values) = self.table.target, self.table.codes[attribute.name]
-        groups = [
-            Group(values[code] if code < len(values) else None, target.summary(target.sums(rows)))
+    def category_sums(self, attribute: Categorical) -> dict[str | None, Sums]:
+        """The sums of each category here, in order, and then of the missing values."""
+        codes, values = self.table.codes[attribute.name]
+        return {
+            values[code] if code < len(values) else None: self.table.target.sums(rows)
             for code, rows in _by_key(self.index, codes[self.index]).items()
-        ]
+        }
+
+    def grouping(self, site: Site, attribute: Categorical) -> Grouping:
+        if isinstance(self.summary, Medians):
+            return grouped(site, attribute)
+        each = self.category_sums(attribute).items()
+        groups = [Group(value, self.table.target.summary(sums)) for value, sums in each]
         missing = groups.pop() if groups and groups[-1].value is None else None
         return Grouping(site, attribute, tuple(groups), missing)
 

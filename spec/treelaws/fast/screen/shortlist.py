@@ -16,7 +16,7 @@ from treelaws.core.site import Site
 from treelaws.core.splits import Split
 from treelaws.core.summary import Summary
 from treelaws.exact.logs import Exact
-from treelaws.fast.screen.categories import cached_sides, category_scores
+from treelaws.fast.screen.categories import cached_sides, category_scores, first_of_each
 from treelaws.fast.screen.rows import Cut, ScreenedRows
 from treelaws.fast.screen.targets import Array, Scoring, Sums
 from treelaws.fast.screen.thresholds import FIRST, LAST, ROW, cut_scores, merged_cuts, repeated_cuts
@@ -134,12 +134,17 @@ def _exact_subsets(
 ) -> Iterator[Split]:
     if scores is not None and scores.max() < bar:
         return
-    grouping = cast(ScreenedRows, site.sample.rows).grouping(site, attribute)
+    rows = cast(ScreenedRows, site.sample.rows)
+    grouping = rows.grouping(site, attribute)
     if scores is None or site.rules.categories == "multiway":
         yield from sweep(grouping)
         return
     groups, chosen = grouping.groups, cached_sides(len(grouping.groups), site.rules.categories)
-    for position in np.flatnonzero(scores[: len(chosen)] >= bar):
+    sums = list(rows.category_sums(attribute).values())[: len(groups)]
+    near, table = np.flatnonzero(scores[: len(chosen)] >= bar), rows.table
+    if not (table.screening.ties or table.screening.each_attribute or site.rules.measure.by_ratio):
+        near = first_of_each(sums, near, site.rules.categories)
+    for position in near:
         yield from subset_splits(grouping, [groups[k].value for k in chosen[position]])
     if grouping.missing:
         yield presence_split(grouping, grouping.missing)

@@ -7,14 +7,16 @@ import numpy as np
 from attrs import frozen
 
 from treelaws.core.dataset import Categorical, Dataset, Numeric
-from treelaws.core.impurity import entropy, squared_error
+from treelaws.core.impurity import absolute_error, entropy, squared_error
 from treelaws.core.rules import Rules
 from treelaws.fast.proved import APPLIED_BY_CORE, LIMITS_AND_GUARDS, WAYS_TO_DIVIDE, Proved
+from treelaws.fast.screen.medians import Distances
 from treelaws.fast.screen.targets import LIGHTEST, Array, Classes, Numbers, Weights, codes
 from treelaws.fast.screen.thresholds import sorted_lines
 
+CRITERIA = ("gini", "entropy", "gain-ratio", "squared-error", "absolute-error")
 SCREEN = Proved(
-    {"criterion": ("gini", "entropy", "gain-ratio", "squared-error"), **WAYS_TO_DIVIDE},
+    {"criterion": CRITERIA, **WAYS_TO_DIVIDE},
     (*APPLIED_BY_CORE, *LIMITS_AND_GUARDS),
 )
 
@@ -39,11 +41,13 @@ class Table:
     ) -> None:
         self.data, self.weights, self.screening = data, weights, screening
         impurity = rules.measure.impurity
-        self.target = (
-            Numbers(data, weights)
-            if impurity is squared_error
-            else Classes(data, weights, logarithmic=impurity is entropy)
-        )
+        self.target: Numbers | Distances | Classes
+        if impurity is squared_error:
+            self.target = Numbers(data, weights)
+        elif impurity is absolute_error:
+            self.target = Distances(data, weights)
+        else:
+            self.target = Classes(data, weights, logarithmic=impurity is entropy)
         self.codes = {
             column.name: (codes(column.cells, column.attribute.values), column.attribute.values)
             for column in data.columns

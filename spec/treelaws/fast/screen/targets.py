@@ -32,7 +32,8 @@ class Scoring:
     scores is within ``bound`` of a positive multiple of the exact gain, plus a constant.
     """
 
-    channels: Callable[[Array], Iterator[Array]]
+    channels: Callable[[Array], Iterator[Array]] | None
+    """``None`` where a part is no set of sums. The sweep then gives the scores themselves."""
     logarithmic: bool
     bound: float
     sweep: Callable[[Array], tuple[Array, Array]] | None = None
@@ -44,6 +45,8 @@ class Scoring:
         return total
 
     def score(self, terms: Array, weight: Array) -> Array:
+        if self.channels is None:
+            return terms
         return terms - weight * np.log(weight) if self.logarithmic else terms / weight
 
 

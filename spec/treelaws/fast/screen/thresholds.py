@@ -100,6 +100,7 @@ def merged_cuts(
 
 
 def _terms(rows: Array, scoring: Scoring) -> tuple[Array, Array]:
+    assert scoring.channels
     channels = (map(scoring.term, _running(channel)) for channel in scoring.channels(rows))
     before, after = next(channels)
     for left, right in channels:

@@ -163,6 +163,7 @@ RPART = Dialect(
     agreement=surrogates.agreement,
     strands_rows=True,
     end=surrogates.end,
+    last_resort=surrogates.last_resort,
     screened=always,
     tries_more=True,
     settled=_settled,

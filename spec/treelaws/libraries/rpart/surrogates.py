@@ -107,20 +107,25 @@ def routed(site: Site, test: Test) -> Test:
     return evolve(test, missing=heavier if follows else None)
 
 
+def last_resort(tree: ForeignTree, number: int) -> int | None:
+    """In prediction it is the child with more rows, if one has."""
+    node = tree.nodes[number]
+    if node.test and node.test.missing is not None:
+        return node.test.missing
+    rows = [[c.value for c in tree.nodes[k].claims if c.quantity == "rows"] for k in node.children]
+    follows = options_of(tree.rules).usesurrogate == 2 and tree.numbered
+    return rows.index(max(rows)) if follows and rows[0] != rows[-1] else None
+
+
 def end(tree: ForeignTree, row: Row) -> int:
-    """In prediction a level unseen at the node is missing, and the last resort has more rows."""
-    number, options = 0, options_of(tree.rules)
+    """In prediction, a level that the node has not seen is missing."""
+    number = 0
     while test := (node := tree.nodes[number]).test:
         value = row[test.attribute]
         if isinstance(test, Subset) and node.rest and value not in (*test.values, *node.rest):
             value = None
-        taken = list(route(test, {**row, test.attribute: value}, "surrogates", ()))
-        rows = [
-            [c.value for c in tree.nodes[k].claims if c.quantity == "rows"] for k in node.children
-        ]
-        if not taken and options.usesurrogate == 2 and tree.numbered and rows[0] != rows[-1]:
-            taken = [rows.index(max(rows))]
-        if not taken:
+        taken = route(test, {**row, test.attribute: value}, "surrogates", ())
+        if (side := next(iter(taken)) if taken else last_resort(tree, number)) is None:
             break
-        number = node.children[taken[0]]
+        number = node.children[side]
     return number

@@ -201,6 +201,7 @@ SCIKIT_LEARN = Dialect(
     screened=_screened,
     apart=_apart,
     seen=_seen,
+    casts=True,
     narrowed=_narrowed,
     review=_review,
     reviewed=("stop.early", "prune.cut"),

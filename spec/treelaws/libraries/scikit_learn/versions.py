@@ -15,6 +15,8 @@ PARAMETERS = {
     *("min_weight_fraction_leaf", "max_features", "max_leaf_nodes", "min_impurity_decrease"),
     *("class_weight", "monotonic_cst", "random_state", "n_estimators", "bootstrap", "max_samples"),
     *("oob_score", "n_jobs", "verbose", "warm_start"),
+    *("estimator", "bootstrap_features", "learning_rate", "loss", "algorithm", "subsample", "init"),
+    *("alpha", "validation_fraction", "n_iter_no_change", "tol"),
 }
 
 

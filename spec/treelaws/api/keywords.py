@@ -1,0 +1,85 @@
+"""Keywords that name a table's columns, or change fields of the rules."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from typing import Any, TypedDict
+
+from attrs import evolve
+
+from treelaws.api.start import as_rules
+from treelaws.audit.foreign import ForeignTree
+from treelaws.core.dataset import Dataset
+from treelaws.core.methods import Method
+from treelaws.core.routing import Missing
+from treelaws.core.rules import Categories, Order, Rules
+from treelaws.exact.errors import InputError
+from treelaws.exact.numbers import Number
+from treelaws.libraries.presets import dialect_of
+from treelaws.tables.frames import sheet_of
+from treelaws.tables.reading import Reading
+
+
+class Keywords(TypedDict, total=False):
+    target: str | int | None
+    weight: str | int | None
+    criterion: str
+    categories: Categories
+    missing: Missing
+    order: Iterable[Order]
+    max_depth: int | None
+    max_leaves: int | None
+    min_split: Number
+    min_leaf: Number
+    min_leaf_weight: Number
+    min_impurity: Number
+    min_gain: Number
+    zero_gain: str
+    priors: Mapping[str, Number] | Sequence[Number]
+    losses: Sequence[Sequence[Number]]
+    average_gain: bool
+    min_branch_weight: Number
+    numeric_penalty: bool
+    thresholds: str
+    pre_pruning: bool
+    pruning: Iterable[Method]
+    validation_ties: str
+    subsets: str
+    leaf_size: str
+    equal_leaves: str
+    dialect: Any
+
+
+class KeywordError(InputError, TypeError):
+    """Python raises a ``TypeError`` for a keyword that a function does not take."""
+
+
+ELSEWHERE = {
+    "min_samples_split": "min_split",
+    "min_samples_leaf": "min_leaf",
+    "max_leaf_nodes": "max_leaves",
+    "ccp_alpha": "pruning",
+    "sample_weight": "weight",
+}
+"""scikit-learn's words for ours."""
+
+
+def with_keywords(
+    data: Any, rules: Any, keywords: Keywords, like: ForeignTree | None = None
+) -> tuple[Any, Rules]:
+    changes: dict[str, Any] = dict(keywords)
+    for name in (name for name in changes if name not in Keywords.__annotations__):
+        near = get_close_matches(ELSEWHERE.get(name, name), [*Keywords.__annotations__, "rules"], 1)
+        advice = f": did you mean {near[0]!r}?" if near else ""
+        raise KeywordError(f"there is no keyword {name!r}{advice}")
+    target, weight = changes.pop("target", None), changes.pop("weight", None)
+    rules = evolve(as_rules(rules), **changes) if changes else as_rules(rules)
+    if target is None and weight is None:
+        return data, rules
+    reading = Reading(
+        target=target, weight=weight, drop_unlabelled=dialect_of(rules).drops_unlabelled
+    )
+    if not isinstance(data, Dataset):
+        return reading.dataset(data, like), rules
+    reading = evolve(reading, target=data.target.name if target is None else target, missing=())
+    own = reading.dataset(sheet_of(data), like)
+    return evolve(own, weights=own.weights or data.weights), rules

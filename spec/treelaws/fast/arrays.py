@@ -1,0 +1,83 @@
+"""Routing all the rows of a table at once (law: arrays-agree)."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from attrs import frozen
+
+from treelaws.core.dataset import Categorical, Column
+from treelaws.core.routing import Presence, Test, Threshold, branch, surrogates_of
+from treelaws.core.tree import Branch, Leaf, Node
+from treelaws.fast.floats import last_below
+
+BLOCK = 2**13
+"""So many rows are routed together, so that their values stay in the processor's cache."""
+
+
+def as_floats(column: Column) -> Any:
+    """Numbers as the floats that spell them, or categories as positions. Otherwise ``None``."""
+    if isinstance(column.attribute, Categorical):
+        positions: dict[object, int] = {v: k for k, v in enumerate(column.attribute.values)}
+        return np.array([positions.get(cell, np.nan) for cell in column.cells], float)
+    if float in column.types or all(type(x) is int and abs(x) < 2**53 for x in column.numbers):
+        return np.array(column.cells, float)
+    return None
+
+
+@frozen(eq=False)
+class Flat:
+    """A tree's nodes, level by level. Each branch's children are next to one another."""
+
+    nodes: list[Node]
+    first_child: Any
+    cuts: Any
+    tests: dict[int, Test]
+
+    @staticmethod
+    def of(root: Node) -> "Flat":
+        nodes, firsts = [root], []
+        for node in nodes:
+            firsts.append(len(nodes))
+            nodes += node.children if isinstance(node, Branch) else ()
+        tests = {n: node.test for n, node in enumerate(nodes) if isinstance(node, Branch)}
+        cuts = np.full(len(nodes), np.inf)
+        for n, test in tests.items():
+            if isinstance(test, Threshold):
+                cuts[n] = last_below(test.threshold, test.strict)
+        return Flat(nodes, np.array(firsts), cuts, tests)
+
+    def ends(self, x: Any, places: Mapping[str, int], values: Mapping[str, tuple[str, ...]]) -> Any:
+        """The leaf of each row, or -1 where no one branch takes it.
+
+        ``places`` gives each attribute's column of x, and ``values`` its categories, if it has any.
+        """
+        column, missing = np.zeros(len(self.nodes), int), np.full(len(self.nodes), -1)
+        start, table = np.full(len(self.nodes), -1), list[int]()
+        for n, test in self.tests.items():
+            column[n] = places[test.attribute]
+            if test.missing is not None and not surrogates_of(test):
+                missing[n] = test.missing
+            if not isinstance(test, Threshold | Presence):
+                start[n] = len(table)
+                sides = (branch(test, value) for value in values[test.attribute])
+                table += (-1 if k is None else k for k in sides)
+        inner = np.array([not isinstance(node, Leaf) for node in self.nodes] + [False])
+        ends, by_category = np.zeros(len(x), int), np.array([*table, -1])
+        for first in range(0, len(x) if inner[0] else 0, BLOCK):
+            cells = (block := np.ascontiguousarray(x[first : first + BLOCK])).ravel()
+            rows, at, gaps = np.arange(len(block)), np.zeros(len(block), int), np.isnan(cells).any()
+            while len(rows):
+                own = cells.take(rows * x.shape[1] + column.take(at))
+                taken = own > self.cuts.take(at)
+                if table or gaps:
+                    named = (start[at] >= 0) & ~np.isnan(own)
+                    taken = np.where(np.isnan(own), missing[at], taken)
+                    taken[named] = by_category[start[at[named]] + own[named].astype(int)]
+                    at = np.where(taken < 0, -1, self.first_child[at] + taken)
+                else:
+                    at = self.first_child.take(at) + taken
+                if not (moving := inner.take(at)).all():
+                    ends[first + rows] = at
+                    rows, at = rows[moving], at[moving]
+        return ends

@@ -1,0 +1,1 @@
+"""ONNX's tree operators, as onnxruntime runs them."""

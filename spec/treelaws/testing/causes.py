@@ -1,0 +1,114 @@
+"""Telling a learner's failures apart, so that a common one does not hide a rare one."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
+
+from toolz import groupby, interleave, unique
+
+from treelaws.core.dataset import Categorical, Numeric
+from treelaws.core.rules import Rules
+from treelaws.render.findings import Finding
+from treelaws.testing.case import Case
+from treelaws.testing.examiner import Changes, Examiner
+from treelaws.testing.shrinking import shrink, size
+from treelaws.testing.strategies import LIMITS, SMALL
+
+Sign = tuple[str, Hashable, frozenset[type]]
+"""A finding's rule and cause, and the kinds of attribute that it speaks of."""
+
+FEW = 6
+"""A case of so few rows is small enough. Otherwise another of its group is shrunk too."""
+
+EFFORT, GROUPS, KEPT = 3000, 8, 4
+"""The rows tried in one shrink; and for each rule, the most groups shrunk and causes kept."""
+
+
+def signs(examiner: Examiner, case: Case, changes: Changes) -> set[Sign]:
+    def sign(finding: Finding) -> Sign:
+        named = " ".join([finding.chosen, *finding.best[:1]]).split()
+        kinds = (type(a) for a in case.attributes if a.name in named and _of_shape(finding.rule))
+        crash = finding.message.split("\n")[-1][:12] if finding.rule == "learner.protocol" else None
+        return finding.rule, finding.cause or crash, frozenset(kinds)
+
+    return set(map(sign, examiner.faults(case, changes))) if examiner.faults(case) else set()
+
+
+def smallest(
+    examiner: Examiner, cases: Sequence[Case], base: Rules, fails: Callable[[Case], bool]
+) -> Case:
+    """The smallest case that shrinking a few of these leads to."""
+
+    def still_fails(case: Case) -> bool:
+        return (case in examiner.answers or not examiner.worn_out) and fails(case)
+
+    found: list[Case] = []
+    for case in sorted(cases, key=size)[:3]:
+        found.append(shrink(case, base, still_fails, max(EFFORT, 25 * len(case.y))))
+        if not FEW < len(found[-1].y) <= SMALL:
+            break
+    return min(found, key=size)
+
+
+def causes(
+    examiner: Examiner, cases: Sequence[Case], base: Rules, changes: Changes
+) -> Iterator[tuple[str, Case]]:
+    """For each cause of failure, its rule and a small case.
+
+    Failures are grouped by their sign and by what is special in their table. The smallest of each
+    group is shrunk, and those that then still differ are taken to have different causes.
+    """
+
+    def special(sign: Sign, case: Case) -> tuple[str, ...]:
+        limits = [name for name in LIMITS if getattr(case.rules, name) != getattr(base, name)]
+        of_shape = _of_shape(sign[0]) or examiner.predictions_only
+        return (*limits, *oddities(case)) if of_shape else ()
+
+    def shows(sign: Sign, case: Case) -> bool:
+        return sign in signs(examiner, case, changes)
+
+    failures = [(s, c) for c in cases for s in sorted(signs(examiner, c, changes), key=_spelt)]
+    for rule, own in groupby(lambda pair: pair[0][0], failures).items():
+        groups = groupby(lambda pair: (pair[0], special(*pair)), own)
+        plainest = sorted(groups, key=lambda key: len(key[1]))
+        by_sign = groupby(lambda key: key[0], plainest).values()
+        found: dict[tuple[Sign, tuple[str, ...]], Case] = {}
+        for key in list(interleave(by_sign))[:GROUPS]:
+            sign, members = key[0], [case for _, case in groups[key]]
+            small = smallest(examiner, members, base, partial(shows, sign))
+            name = sign, special(sign, small)
+            found[name] = min(found.get(name, small), small, key=size)
+        ranked = sorted(found.items(), key=lambda pair: size(pair[1]))
+        # One fault often shows alike on numbers and on categories.
+        apart = unique(ranked, key=lambda pair: (pair[0][0][1], pair[0][1], len(pair[1].y)))
+        yield from ((rule, case) for case in list(unique(case for _, case in apart))[:KEPT])
+
+
+def exchanges_children(examiner: Examiner, cases: Sequence[Case]) -> bool:
+    """On one tiny table, exchanging two children may mend a tree by chance."""
+    seen = Counter(
+        any(finding.rule == "split.children" for finding in faults)
+        for faults in map(examiner.faults, cases)
+        if faults
+    )
+    return seen[True] > seen[False]
+
+
+def _of_shape(rule: str) -> bool:
+    return rule.startswith(("split", "stop", "prune"))
+
+
+def _spelt(sign: Sign) -> str:
+    return f"{sign[:2]} {Numeric in sign[2]} {Categorical in sign[2]}"
+
+
+def oddities(case: Case) -> list[str]:
+    cells = [cell for row in (*case.X, case.y) for cell in row]
+    numbers = [abs(cell) for cell in cells if isinstance(cell, int | float)]
+    odd = {
+        "large": len(case.y) > SMALL // 2,
+        "missing": None in cells,
+        "weights": len(set(case.weights)) > 1,
+        "extreme": any(n > 10**6 or 0 < n < 1e-6 or 0 < n - 1 < 1e-6 for n in numbers),
+    }
+    return [name for name, holds in odd.items() if holds]

@@ -1,0 +1,129 @@
+"""Putting cases to a learner, and judging its answers under any rules. Each is asked once."""
+
+import time
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from itertools import count
+from typing import Any
+
+from attrs import define, evolve, field
+
+from treelaws.audit.habits import HABITS
+from treelaws.audit.rounding import UNITS
+from treelaws.core.dataset import Categorical, Numeric
+from treelaws.core.rules import Rules
+from treelaws.exact.errors import InputError
+from treelaws.files.json_values import expect
+from treelaws.render.findings import Finding
+from treelaws.render.report import Report
+from treelaws.testing.case import Case, broken
+from treelaws.testing.learner import Command, HangError, LearnerError
+from treelaws.testing.predictions import judge_predictions, with_probes
+from treelaws.testing.shrinking import with_columns
+from treelaws.testing.strategies import LIMITS
+
+Changes = tuple[tuple[str, str], ...]
+"""Fields of the rules, or ``precision``, with the values that an answer is judged under."""
+
+CRASH_SECONDS = 8
+"""Restarting a learner can be slow, so the time spent on its crashes is limited."""
+
+
+@define
+class Examiner:
+    ask: Callable[[dict[str, Any]], Any]
+    precision: str | None
+    strict: bool
+    predictions_only: bool
+    answers: dict[Case, Any] = field(factory=dict)
+    reports: dict[tuple[Case, Changes], Report] = field(factory=dict)
+    numbers: Iterator[int] = field(factory=lambda: count(1))
+    lost: float = 0
+    """The seconds that crashes have taken."""
+
+    @property
+    def worn_out(self) -> bool:
+        return self.lost >= CRASH_SECONDS
+
+    def as_put(self, case: Case) -> Case:
+        return with_probes(case) if self.predictions_only and not case.queries else case
+
+    def answer(self, case: Case) -> Any:
+        """The learner's answer, its error, or ``None`` if it skips the case."""
+        if case not in self.answers:
+            request, began = self.as_put(case).request(next(self.numbers)), time.monotonic()
+            # What only widens the judging is no instruction to the learner.
+            own = request["rules"].items()
+            request["rules"] = {k: v for k, v in own if k not in HABITS and v != "either"}
+            answer = self._asked(request)
+            if isinstance(answer, LearnerError) and isinstance(self.ask, Command):
+                hung = isinstance(answer, HangError)
+                self.lost += CRASH_SECONDS if hung else time.monotonic() - began
+            skips = isinstance(answer, Mapping) and isinstance(answer.get("skip"), str)
+            self.answers[case] = None if skips else answer
+        return self.answers[case]
+
+    def _asked(self, request: dict[str, Any]) -> Any:
+        try:
+            return self.ask(request)
+        except LearnerError as error:
+            return error
+        except Exception as error:
+            if isinstance(self.ask, Command) and isinstance(error, InputError):
+                raise
+            trace = traceback.format_exc(-3).strip()
+            return LearnerError(f"the learner raised an exception:\n{trace}")
+
+    def taken(self, case: Case, base: Rules) -> Case:
+        """The case or, if the learner skips it, one with fewer limits or kinds that it takes."""
+        unset = [{name: getattr(base, name)} for name in LIMITS]
+        changes: list[dict[str, Any]] = [{}, *unset, {k: getattr(base, k) for k in LIMITS}]
+        kinds = (Numeric | Categorical, Numeric, Categorical)
+        places = ([k for k, a in enumerate(case.attributes) if isinstance(a, of)] for of in kinds)
+        tables = (with_columns(case, own) for own in places if own)
+        each = (evolve(t, rules=evolve(t.rules, **change)) for t in tables for change in changes)
+        return next((own for own in each if self.answer(own) is not None), case)
+
+    def report(self, case: Case, changes: Changes = (), diagnose: bool = False) -> Report | None:
+        if (answer := self.answer(case)) is None:
+            return None
+        if diagnose or (case, changes) not in self.reports:
+            self.reports[case, changes] = self._judged(self.as_put(case), answer, changes, diagnose)
+        return self.reports[case, changes]
+
+    def _judged(self, case: Case, answer: Any, changes: Changes, diagnose: bool) -> Report:
+        if isinstance(answer, LearnerError):
+            return broken(str(answer))
+        fields: dict[str, Any] = dict(changes)
+        narrower = fields.pop("precision", None)
+        if narrower and (cast := case.in_float32()) != case:
+            # The learner may cast its table, or may only work in float32.
+            report = self._judged(cast, answer, changes, diagnose)
+            if report.verdict != "violates":
+                return report
+        case, precision = (
+            evolve(case, rules=evolve(case.rules, **fields)),
+            narrower or self.precision,
+        )
+        if not self.predictions_only:
+            return case.judge(answer, precision, self.strict, diagnose)
+        given = answer.get("predictions") if isinstance(answer, Mapping) else answer
+        try:
+            listed = expect(_listed(given), list, "predictions")
+            return judge_predictions(case, listed, UNITS[precision or "float64"], self.strict)
+        except InputError as error:
+            return broken(f"the answer is not valid: {error}")
+
+    def faults(self, case: Case, changes: Changes = ()) -> list[Finding]:
+        report, grades = (
+            self.report(case, changes),
+            ("violation", "rounding" if self.strict else ""),
+        )
+        return [] if report is None else [f for f in report.findings if f.grade in grades]
+
+
+def _listed(given: Any) -> Any:
+    """An array, or a list of NumPy's scalars, as plain values."""
+    if not (isinstance(given, list | tuple) or hasattr(given, "tolist")):
+        return given
+    return [own.item() if hasattr(own, "item") else own for own in given]

@@ -1,0 +1,113 @@
+"""Inferring the rules that a learner follows, from all its answers together."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from attrs import evolve
+from toolz import concat
+
+from treelaws.core.impurity import CRITERIA
+from treelaws.core.rules import Rules
+from treelaws.exact.errors import InputError
+from treelaws.testing.case import Case
+from treelaws.testing.causes import oddities
+from treelaws.testing.examiner import Changes, Examiner
+from treelaws.testing.shrinking import size
+
+Change = tuple[str, str]
+
+STRICT: dict[Change, str] = {
+    ("zero_gain", "stop"): "makes no split that gains nothing",
+    ("zero_gain", "split"): "makes splits that gain nothing",
+    ("leaf_size", "after"): "chooses a split first, and stops if a leaf would be too small",
+    ("equal_leaves", "merge"): "merges leaves that give one answer",
+    ("categories", "one-vs-rest"): "tests one category against the rest",
+    ("categories", "multiway"): "makes a branch for each category",
+    ("categories", "subset"): "parts the categories in two",
+    **{("criterion", name): f"scores splits by {name}" for name in CRITERIA},
+}
+"""Rules that a table can refute."""
+
+LENIENT: dict[Change, str] = {
+    ("zero_gain", "either"): "makes some of the splits that gain nothing, and not others",
+    ("precision", "float32"): "keeps to the rules only as far as float32 can tell",
+    ("subsets", "prefixes"): "tries only the prefixes of categories that it has sorted",
+    ("subsets", "in-order"): "tries only the prefixes of the categories as they are listed",
+}
+"""Rules that only allow more. No table refutes one, so it must account for much of what fails."""
+
+WITNESSES = 50
+"""How many of the smallest failures each change is first tried on."""
+
+
+def inferred(examiner: Examiner, cases: Sequence[Case], rules: Rules) -> Changes:
+    """The changes that mend failures, where no table that passed fails under them all."""
+    changes: Changes = ()
+    doubtful: list[Change] = []
+    passing = [case for case in sorted(cases, key=size) if not examiner.faults(case)]
+    failing = [case for case in sorted(cases, key=size) if examiner.faults(case)]
+    while failing:
+        own = failing[:WITNESSES]
+        mended = {
+            change: [case for case in own if not examiner.faults(case, (*changes, change))]
+            for change in _open_changes(rules, changes)
+        }
+        for change in sorted((c for c in mended if mended[c]), key=lambda c: -len(mended[c])):
+            trial = (*changes, change)
+            rivals = set(concat(mended.values())) - set(mended[change])
+            left = [case for case in own if case not in rivals]
+            chance = change in LENIENT or len(mended[change]) < 3
+            if chance and not _accounts_for_much(examiner, mended[change], left, changes):
+                continue
+            if change[0] == "criterion" and len(mended[change]) < 3:
+                continue
+            if change in LENIENT:
+                break
+            # Another difference, still to be found, may mend a few tables that this one spoils.
+            spoilt = (case for case in passing if examiner.faults(case, trial))
+            allowed = len(mended[change]) // 8
+            if len(seen := list(zip(range(allowed + 1), spoilt, strict=False))) <= allowed:
+                doubtful += [change] if seen else []
+                break
+        else:
+            break
+        changes = trial
+        failing = [case for case in failing if examiner.faults(case, changes)]
+    if doubtful and any(examiner.faults(case, changes) for case in passing):
+        changes = changes[: changes.index(doubtful[0])]
+    # A later change may have made an earlier one needless.
+    failed = [case for case in cases if examiner.faults(case)]
+    for change in changes:
+        mended_now = (case for case in failed if not examiner.faults(case, changes))
+        others = tuple(own for own in changes if own != change)
+        if not any(examiner.faults(case, others) for case in mended_now):
+            changes = others
+    return changes
+
+
+def _open_changes(rules: Rules, made: Changes) -> Iterator[Change]:
+    for name, value in (*STRICT, *LENIENT):
+        if name == "precision" and name not in dict(made):
+            yield name, value
+        elif name not in dict(made) and getattr(rules, name) not in (value, "either"):
+            fields: dict[str, Any] = {k: v for k, v in (*made, (name, value)) if k != "precision"}
+            with suppress(InputError):  # Not every change goes with the other rules.
+                other = evolve(rules, **fields)
+                if rules.measure.summary is other.measure.summary:
+                    yield name, value
+
+
+def _accounts_for_much(
+    examiner: Examiner, mended: Sequence[Case], failing: Sequence[Case], made: Changes
+) -> bool:
+    """A fault of another kind is mended by a change now and then, by chance."""
+
+    def rules_of(case: Case) -> set[str]:
+        return {finding.rule for finding in examiner.faults(case, made)}
+
+    mends = set[str]().union(*map(rules_of, mended))
+    ordinary = any("extreme" not in oddities(case) for case in mended)
+    like = (c for c in failing if c in mended or not ordinary or "extreme" not in oddities(c))
+    alike = sum(rules_of(case) <= mends for case in like)
+    return len(mended) >= min(alike, max(2, alike / 3))
