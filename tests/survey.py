@@ -103,7 +103,7 @@ def section(name, python):
     version = VERSIONS.get(package) or output(["dpkg-query", "-Wf", "${Version}", package])
     title = f"{name} ({version.split('-')[0]})"
     tally = ", ".join(f"{outcome}: {n}" for outcome, n in sorted(campaign.outcomes.items()))
-    verdict = {"violates": "differs"}.get(campaign.verdict, campaign.verdict)
+    tally, verdict = (own.replace("violates", "differs") for own in (tally, campaign.verdict))
     lines = [title, "-" * len(title), "", f"Under ``{rules}`` it **{verdict}** ({tally}).", ""]
     habits = [f"It {own.habit} (``{own.option}``). " for own in campaign.differences]
     for k, found in enumerate(campaign.counterexamples):

@@ -57,7 +57,7 @@ def report(name, ours, theirs, target=None):
 
 
 def race(name, X, y, criterion, depth, target=None, times=3, **options):
-    kind = DecisionTreeRegressor if criterion == "squared_error" else DecisionTreeClassifier
+    kind = DecisionTreeRegressor if criterion.endswith("_error") else DecisionTreeClassifier
     model = kind(criterion=criterion, max_depth=depth, random_state=0)
     rules = evolve(tl.CART, criterion=criterion.replace("_", "-"), max_depth=depth)
     works = lambda: tl.grow(tl.from_arrays(X, y), rules, **options), lambda: model.fit(X, y)

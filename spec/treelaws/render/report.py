@@ -127,7 +127,9 @@ def _place(finding: Finding, numbered: bool) -> str:
     way = (
         finding.path if len(path) <= 8 else f"{words.path(path[:2])}, ..., {words.path(path[-5:])}"
     )
-    parts = [] if finding.tree is None else [f"tree {finding.tree} ({finding.member})"]
+    parts = [] if finding.tree is None else [f"tree {finding.tree}"]
+    if finding.member not in ("", f"estimators_[{finding.tree}]"):
+        parts.append(finding.member)
     if numbered:
         parts.append(f"node {finding.node}")
     return ", ".join([*parts, f"at {way}"])

@@ -53,7 +53,9 @@ def inferred(examiner: Examiner, cases: Sequence[Case], rules: Rules) -> Changes
             change: [case for case in own if not examiner.faults(case, (*changes, change))]
             for change in _open_changes(rules, changes)
         }
-        for change in sorted((c for c in mended if mended[c]), key=lambda c: -len(mended[c])):
+        # A stop at zero gain goes first, since what gains nothing depends on the criterion.
+        ranks = {c: (c != ("zero_gain", "stop"), -len(each)) for c, each in mended.items() if each}
+        for change in sorted(ranks, key=ranks.__getitem__):
             trial = (*changes, change)
             rivals = set(concat(mended.values())) - set(mended[change])
             left = [case for case in own if case not in rivals]
