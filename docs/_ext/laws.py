@@ -31,9 +31,9 @@ TESTS = dict(law_tests())
 
 
 def pages():
-    """The text of each page of Part II and the appendices, in reading order."""
+    """The text of each page that may state a law, in reading order."""
     names = re.findall(
-        r"^   ((?:spec|appendix)/\S+)$", (DOCS / "index.rst").read_text("utf-8"), re.M
+        r"^   ((?:spec|guide|appendix)/\S+)$", (DOCS / "index.rst").read_text("utf-8"), re.M
     )
     return [(DOCS / f"{name}.rst").read_text("utf-8") for name in names]
 

@@ -5,13 +5,14 @@ import os
 import sys
 
 
-def serve(fit, kinds=("numeric",), lacks=lambda rules: False):
+def serve(fit, kinds=("numeric",), lacks=lambda rules: False, refuses=lambda case: False):
     """Answer each case with ``fit(X, y, rules, attributes)``, a tree of the dicts below."""
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # Some libraries talk on the standard output.
     for line in sys.stdin:
         case, nodes = json.loads(line), []
-        if lacks(case["rules"]) or any(a["kind"] not in kinds for a in case["attributes"]):
+        other_kind = any(a["kind"] not in kinds for a in case["attributes"])
+        if other_kind or lacks(case["rules"]) or refuses(case):
             answer = {"skip": "the library has no such option"}
         else:
             flatten(fit(case["X"], case["y"], case["rules"], case["attributes"]), nodes)

@@ -31,4 +31,9 @@ def fit(X, y, rules, attributes):
     return node(model._java_model.topNode())
 
 
-serve(fit, ["numeric", "categorical"], lambda rules: rules["min_split"] > 2)
+def refuses(case):
+    """Spark needs at least as many rows as any attribute has categories."""
+    return any(len(own.get("values", "ab")) > len(case["y"]) for own in case["attributes"])
+
+
+serve(fit, ["numeric", "categorical"], lambda rules: rules["min_split"] > 2, refuses)

@@ -257,7 +257,10 @@ def listed(tree, first=0):
 @given(st.data())
 def test_only_all_trees_conform(more):
     _, rules = more.draw(problems((tl.CART, tl.ID3, tl.C45), most=1))
-    data = more.draw(tables(rules, fewest=3, most=5, widths=(1, 2)))
+    # Five rows of two columns have so many trees that only the thorough profile tries them.
+    width = more.draw(st.sampled_from([1, 2]))
+    most = 4 if width == 2 and settings().derandomize else 5
+    data = more.draw(tables(rules, fewest=3, most=most, widths=(width,)))
     data = evolve(
         data, target=Column(Categorical("y", "PQ"), [min(y, "Q") for y in data.target.cells])
     )

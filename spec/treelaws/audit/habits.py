@@ -27,7 +27,7 @@ HABITS = ("subsets", "leaf_size", "equal_leaves")
 def with_habits(dialect: Dialect, rules: Rules) -> Dialect:
     if rules.subsets != "all" and rules.categories == "subset":
         steps = evolve(dialect.steps, candidates=partial(_prefixes, dialect.steps))
-        dialect = evolve(dialect, steps=steps, tries_more=True)
+        dialect = evolve(dialect, steps=steps, tries_more=rules.subsets == "prefixes")
     if rules.leaf_size == "after":
         dialect = evolve(dialect, steps=_sized_after(dialect.steps))
     return _merging(dialect) if rules.equal_leaves == "merge" else dialect
@@ -38,6 +38,11 @@ def _prefixes(steps: Steps, site: Site, attributes: Sequence[Attribute]) -> Iter
 
     def cuts(grouping: Grouping, keys: Sequence[Exact]) -> list[Split]:
         groups = list(zip(grouping.groups, keys, strict=True))
+        if len(keys) > 1 and min(keys) == max(keys):
+            # Any category may then come first, and so be tried against the rest.
+            alone = [next(subset_splits(grouping, [group.value])) for group in grouping.groups]
+            sure = all(steps.admissible(site, split) for split in alone)
+            return [min(alone, key=lambda split: split.gain)] if sure else []
         sides = ([g.value for g, key in groups if key <= bar] for bar in keys if bar < max(keys))
         made = (split for side in sides for split in subset_splits(grouping, side))
         return list({s.test: s for s in made if steps.admissible(site, s)}.values())

@@ -25,6 +25,7 @@ STRICT: dict[Change, str] = {
     ("categories", "one-vs-rest"): "tests one category against the rest",
     ("categories", "multiway"): "makes a branch for each category",
     ("categories", "subset"): "parts the categories in two",
+    ("subsets", "in-order"): "tries only the prefixes of the categories as they are listed",
     **{("criterion", name): f"scores splits by {name}" for name in CRITERIA},
 }
 """Rules that a table can refute."""
@@ -33,7 +34,6 @@ LENIENT: dict[Change, str] = {
     ("zero_gain", "either"): "makes some of the splits that gain nothing, and not others",
     ("precision", "float32"): "keeps to the rules only as far as float32 can tell",
     ("subsets", "prefixes"): "tries only the prefixes of categories that it has sorted",
-    ("subsets", "in-order"): "tries only the prefixes of the categories as they are listed",
 }
 """Rules that only allow more. No table refutes one, so it must account for much of what fails."""
 

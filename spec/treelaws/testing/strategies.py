@@ -130,15 +130,11 @@ def cases(
         rules = evolve(rules, pruning=[evolve(m, alpha=one_of(ALPHAS)) for m in rules.pruning])
     held_out = [*gappy, targets] if needs_validation(rules) else []
     asked = [[*pool, *_between(pool)] for pool in gappy]
-    x, y = list(zip(*(cells(pool, size) for pool in gappy), strict=True)), cells(targets, size)
-    if size in (4, 6, 8) and one_of(range(6)) == 3:
-        # Each row comes twice, with two targets, so that no split gains anything.
-        x, y = x[: size // 2] * 2, [targets[0]] * (size // 2) + [targets[-1]] * (size // 2)
     return Case(
         rules,
         attributes,
-        x,
-        y,
+        zip(*(cells(pool, size) for pool in gappy), strict=True),
+        cells(targets, size),
         cells(one_of(((1, 2, 5), (0.1, 0.25, 1, 3), (1, 1, 20))), size) if weights else (),
         zip(*(cells(pool, 8) for pool in asked), strict=True) if queries else (),
         zip(*(cells(pool, 3 + size // 2) for pool in held_out), strict=True),
@@ -199,7 +195,7 @@ def drawn(rules: Rules, seed: int, number: int, max_rows: int, **options: Any) -
     made: list[Case] = []
 
     def collect(case: Case) -> None:
-        made.append(case)
+        made.append(_without_gain(case) if len(made) % 10 == 9 else case)
 
     large = number // 50 if max_rows > SMALL else 0
     small = cases(rules, max_rows=min(max_rows, SMALL), **options)
@@ -211,3 +207,12 @@ def drawn(rules: Rules, seed: int, number: int, max_rows: int, **options: Any) -
         seeded(seed, large + 10)(hypothesis.given(own)(collect))()
         del made[start:-large]
     return made
+
+
+def _without_gain(case: Case) -> Case:
+    """Half of a small table's rows, each with two targets, so that no split gains anything."""
+    half, targets = len(case.y) // 2, sorted(set(case.y))
+    if not 2 <= half <= 8 or len(targets) < 2:
+        return case
+    y = [targets[0]] * half + [targets[-1]] * half
+    return evolve(case, X=case.X[:half] * 2, y=y, weights=case.weights[:half] * 2)
