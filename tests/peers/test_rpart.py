@@ -117,7 +117,9 @@ def test_the_exporter_stops_unless_it_has_the_fits_own_table(call, what, tmp_pat
         run_r(f"k <- kyphosis; f <- Kyphosis ~ .; save({call}, 'fit')", tmp_path)
 
 
-@pytest.mark.parametrize("count", [40, pytest.param(600, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "count", [40, pytest.param(600, marks=[pytest.mark.slow, pytest.mark.long])]
+)
 def test_the_whole_of_cart_gets_a_verdict_and_rs_own_predictions(count, tmp_path):
     fits = rpart_fits(count, tmp_path, WHOLE_CART)
     verdicts = Counter(outcome(tl.check(*fit)) for fit in fits.values())

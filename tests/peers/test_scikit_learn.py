@@ -91,7 +91,9 @@ def test_no_false_alarm_on_random_fits(count):
     assert verdicts["floats could not tell"] <= 0.15 * count
 
 
-@pytest.mark.parametrize("count", [40, pytest.param(1000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "count", [40, pytest.param(1000, marks=[pytest.mark.slow, pytest.mark.long])]
+)
 def test_poisson_constraints_and_pruning_under_a_limit_get_a_verdict(count):
     verdicts = Counter(tl.check_sklearn(*whole_cart_fit(seed)).verdict for seed in range(count))
     print("scikit-learn, the whole of CART", verdicts)

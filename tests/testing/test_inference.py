@@ -92,7 +92,9 @@ def test_a_plain_fault_gets_no_hint(learner):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(k, marks=pytest.mark.long) for k in range(1, 10))]
+)
 def test_a_common_fault_does_not_hide_a_rare_one(seed):
     common, *rare = conform(HidesAStop(), seed=seed, max_rows=40).counterexamples
     assert common.report.diagnosis == ("--zero-gain stop",)

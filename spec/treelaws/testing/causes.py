@@ -23,6 +23,9 @@ FEW = 6
 EFFORT, GROUPS, KEPT = 3000, 8, 4
 """The rows tried in one shrink; and for each rule, the most groups shrunk and causes kept."""
 
+ANSWERS = 1600
+"""Once the learner has given so many, only one case is shrunk for each sign."""
+
 
 def signs(examiner: Examiner, case: Case, changes: Changes) -> set[Sign]:
     def sign(finding: Finding) -> Sign:
@@ -45,7 +48,7 @@ def smallest(
     found: list[Case] = []
     for case in sorted(cases, key=size)[:3]:
         found.append(shrink(case, base, still_fails, max(EFFORT, 25 * len(case.y))))
-        if not FEW < len(found[-1].y) <= SMALL:
+        if not FEW < len(found[-1].y) <= SMALL or len(examiner.answers) > ANSWERS:
             break
     return min(found, key=size)
 
@@ -75,6 +78,8 @@ def causes(
         found: dict[tuple[Sign, tuple[str, ...]], Case] = {}
         for key in list(interleave(by_sign))[:GROUPS]:
             sign, members = key[0], [case for _, case in groups[key]]
+            if len(examiner.answers) > ANSWERS and any(sign == own for own, _ in found):
+                continue
             small = smallest(examiner, members, base, partial(shows, sign))
             name = sign, special(sign, small)
             found[name] = min(found.get(name, small), small, key=size)
