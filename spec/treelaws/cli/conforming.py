@@ -2,7 +2,6 @@
 
 import signal
 import sys
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
@@ -71,8 +70,6 @@ def conform(command: tuple[str, ...], replay: str | None, **options: Any) -> Non
       treelaws conform --rules cart -- node learner.js
       treelaws conform --rules id3 --categorical-only --no-limits -- python id3.py
     """
-    from hypothesis.configuration import set_hypothesis_home_dir
-
     from treelaws import testing
 
     require(
@@ -87,8 +84,7 @@ def conform(command: tuple[str, ...], replay: str | None, **options: Any) -> Non
     varied = [name.replace("-", "_") for name in LIMITS if name not in options["no_limit"]]
     # Being told to end must end the learner too.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with TemporaryDirectory() as scratch, progress_bar("Testing") as progress:
-        set_hypothesis_home_dir(scratch)
+    with progress_bar("Testing") as progress:
         campaign = testing.conform(
             command,
             rules,

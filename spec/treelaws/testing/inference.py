@@ -41,7 +41,9 @@ WITNESSES = 50
 """How many of the smallest failures each change is first tried on."""
 
 
-def inferred(examiner: Examiner, cases: Sequence[Case], rules: Rules) -> Changes:
+def inferred(
+    examiner: Examiner, cases: Sequence[Case], rules: Rules, refuted: Changes = ()
+) -> Changes:
     """The changes that mend failures, where no table that passed fails under them all."""
     changes: Changes = ()
     doubtful: list[Change] = []
@@ -52,6 +54,7 @@ def inferred(examiner: Examiner, cases: Sequence[Case], rules: Rules) -> Changes
         mended = {
             change: [case for case in own if not examiner.faults(case, (*changes, change))]
             for change in _open_changes(rules, changes)
+            if change not in refuted
         }
         # A stop at zero gain goes first, since what gains nothing depends on the criterion.
         ranks = {c: (c != ("zero_gain", "stop"), -len(each)) for c, each in mended.items() if each}
@@ -63,6 +66,10 @@ def inferred(examiner: Examiner, cases: Sequence[Case], rules: Rules) -> Changes
             if chance and not _accounts_for_much(examiner, mended[change], left, changes):
                 continue
             if change[0] == "criterion" and len(mended[change]) < 3:
+                continue
+            # A stop that is only ever below the root has some other reason.
+            at_root = (f.node == 0 for c in mended[change] for f in examiner.faults(c, changes))
+            if change == ("zero_gain", "either") and not any(at_root):
                 continue
             if change in LENIENT:
                 break
@@ -77,7 +84,7 @@ def inferred(examiner: Examiner, cases: Sequence[Case], rules: Rules) -> Changes
         changes = trial
         failing = [case for case in failing if examiner.faults(case, changes)]
     if doubtful and any(examiner.faults(case, changes) for case in passing):
-        changes = changes[: changes.index(doubtful[0])]
+        return inferred(examiner, cases, rules, (*refuted, doubtful[0]))
     # A later change may have made an earlier one needless.
     failed = [case for case in cases if examiner.faults(case)]
     for change in changes:

@@ -68,7 +68,7 @@ def assert_impurity(f: Callable[[Any], Any], *, seed: int = 0, tolerance: float 
     }
     for name, (law, examples) in laws.items():
         try:
-            seeded(seed, 300, shrink=True)(hypothesis.given(examples)(law))()
+            seeded(seed, 300)(hypothesis.given(examples)(law))()
         except AssertionError as error:
             raise AssertionError(f"the law of {name} fails: {error}") from error.__cause__
 

@@ -47,9 +47,8 @@ LIMITS = {"max_depth": (0, 1, 1, 2, 3), "min_split": (3, 4, 5, 6), "min_leaf": (
 ALPHAS = (0.01, 0.03, 0.0625, 0.1, 0.25)
 
 
-@st.composite
-def cases(
-    draw: st.DrawFn,
+def _cases(
+    draw: st.DrawFn | random.Random,
     rules: Rules | str = CART,
     *,
     numeric: bool = True,
@@ -84,9 +83,15 @@ def cases(
     require(not missing or rules.missing != "refuse", "these rules refuse missing values")
 
     def one_of(options: Sequence[Any]) -> Any:
-        return draw(st.sampled_from(options))
+        return (
+            draw.choice(options)
+            if isinstance(draw, random.Random)
+            else draw(st.sampled_from(options))
+        )
 
     def cells(values: Sequence[Any], size: int) -> list[Any]:
+        if isinstance(draw, random.Random):
+            return draw.choices(values, k=size)
         if size > SMALL:
             return random.Random(draw(st.integers()) * 9 + next(columns)).choices(values, k=size)
         # A large number taken modulo a few is spread evenly, where a small one favours the ends.
@@ -99,7 +104,7 @@ def cases(
     pools: list[Sequence[Any]] = []
     for k in range(one_of((1, 2, 2, 3))):
         many = size > SMALL and k == 0
-        if numeric and (many or not (categorical and draw(st.booleans()))):
+        if numeric and (many or not (categorical and one_of((False, True)))):
             wide = [ORDINARY_NUMBERS[5]] * 8 if size > 20 else []
             usual = [*ORDINARY_NUMBERS, *ORDINARY_NUMBERS[1:4]]
             pool = one_of([*usual, *(EXTREME_NUMBERS if extremes else ()), *wide])
@@ -141,6 +146,9 @@ def cases(
     )
 
 
+cases = st.composite(_cases)
+
+
 def _between(pool: Sequence[Any]) -> list[float]:
     """Values that may fall on a threshold."""
     numbers = [value for value in pool[:8] if isinstance(value, int | float)]
@@ -174,14 +182,14 @@ def partitions(
     )
 
 
-def seeded(seed: int, number: int, shrink: bool = False) -> Callable[[Any], Any]:
+def seeded(seed: int, number: int) -> Callable[[Any], Any]:
     """A decorator under which Hypothesis is repeatable, quiet, and writes no file."""
     settings = hypothesis.settings(
         max_examples=number,
         database=None,
         deadline=None,
         derandomize=False,
-        phases=[hypothesis.Phase.generate, *([hypothesis.Phase.shrink] if shrink else [])],
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
         report_multiple_bugs=False,
         suppress_health_check=list(hypothesis.HealthCheck),
         verbosity=hypothesis.Verbosity.quiet,
@@ -192,21 +200,12 @@ def seeded(seed: int, number: int, shrink: bool = False) -> Callable[[Any], Any]
 def drawn(rules: Rules, seed: int, number: int, max_rows: int, **options: Any) -> list[Case]:
     """The cases of a campaign. One in fifty is large, if tables may be."""
     require(number > 0 and max_rows > 0, "the numbers of cases and of rows must be positive")
-    made: list[Case] = []
-
-    def collect(case: Case) -> None:
-        made.append(_without_gain(case) if len(made) % 10 == 9 else case)
-
-    large = number // 50 if max_rows > SMALL else 0
-    small = cases(rules, max_rows=min(max_rows, SMALL), **options)
-    seeded(seed, number - large)(hypothesis.given(small)(collect))()
-    if large:
-        # Hypothesis begins with its plainest examples, so the later ones are taken.
-        own = cases(rules, min_rows=SMALL + 1, max_rows=max_rows, **options)
-        start = len(made)
-        seeded(seed, large + 10)(hypothesis.given(own)(collect))()
-        del made[start:-large]
-    return made
+    # Hypothesis repeats itself in clumps, and its draws depend on what has been imported.
+    source, large = random.Random(seed), number // 50 if max_rows > SMALL else 0
+    small = {"max_rows": min(max_rows, SMALL), **options}
+    big = {**options, "min_rows": SMALL + 1, "max_rows": max_rows}
+    made = (_cases(source, rules, **(small if k < number - large else big)) for k in range(number))
+    return [_without_gain(case) if k % 10 == 9 else case for k, case in enumerate(made)]
 
 
 def _without_gain(case: Case) -> Case:
