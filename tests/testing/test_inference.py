@@ -26,7 +26,7 @@ class SortsCategories(gallery.Right):
     def subsets(self, rows, k):
         def share(value):
             own = [y for x, y in rows if x[k] == value]
-            return Fraction(own.count("P"), len(own))
+            return Fraction(own.count(min(y for _, y in rows)), len(own))
 
         order = sorted(sorted({x[k] for x, _ in rows}), key=share)
         return [order[:size] for size in range(1, len(order))]
