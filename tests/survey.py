@@ -41,8 +41,8 @@ HEAD = """A survey of learners
 ====================
 
 Each learner here was put through :doc:`conform </guide/library>`, with no option but
-``--rules``. Spark is slow to ask, and had 40 tables of up to 12 rows. By design it gives no tree for a
-table with fewer rows than categories. The adapters are in
+``--rules``. Spark is slow to ask, and had 40 tables of up to 12 rows.
+By design it gives no tree for a table with fewer rows than categories. The adapters are in
 ``docs/adapters``, and ``python -m tests.survey`` installs the learners and writes this page.
 
 A difference from the textbook is often meant, and many of these libraries do not claim to be CART
