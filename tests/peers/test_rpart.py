@@ -13,7 +13,9 @@ from treelaws.cli import main
 pytestmark = needs_r
 
 
-@pytest.mark.parametrize("count", [40, pytest.param(600, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "count", [40, pytest.param(600, marks=[pytest.mark.slow, pytest.mark.long])]
+)
 def test_no_false_alarm_on_random_fits(count, tmp_path):
     verdicts = Counter(outcome(tl.check(*fit)) for fit in rpart_fits(count, tmp_path).values())
     print("rpart", verdicts)

@@ -82,7 +82,9 @@ def test_no_false_alarm_on_the_data_that_it_ships(name, options):
         assert tl.check_sklearn(*fit(name, criterion=criterion, **options)).verdict == "conforms"
 
 
-@pytest.mark.parametrize("count", [60, pytest.param(2000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "count", [60, pytest.param(2000, marks=[pytest.mark.slow, pytest.mark.long])]
+)
 def test_no_false_alarm_on_random_fits(count):
     verdicts = Counter(outcome(tl.check_sklearn(*sklearn_fit(seed))) for seed in range(count))
     print("scikit-learn", verdicts)

@@ -46,7 +46,9 @@ def test_j48_gives_the_tree_of_the_real_weka(name, unpruned):
     assert faults(tl.check(text, arff)) == []
 
 
-@pytest.mark.parametrize("count", [10, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "count", [10, pytest.param(300, marks=[pytest.mark.slow, pytest.mark.long])]
+)
 def test_no_false_alarm_on_random_fits(count, tmp_path):
     verdicts = Counter(tl.check(*j48_fit(seed, tmp_path)).verdict for seed in range(count))
     print("J48", verdicts)
