@@ -133,7 +133,11 @@ BREAKS = {
     "regions_decide": ("audit/regions.py", "held & cells}", "cells}"),
     "links_agree": ("fast/links.py", "while links and", "while not links and links and"),
     "curves_agree": ("fast/curves.py", 'tree.rules.missing == "fractional" and', "False and"),
-    "screen_agrees": ("fast/screen/shortlist.py", "- 2 * scoring.bound", "- 0 * scoring.bound"),
+    "screen_agrees": (
+        "fast/screen/shortlist.py",
+        "= 2 * scan.scoring.bound",
+        "= 0 * scan.scoring.bound",
+    ),
 }
 
 

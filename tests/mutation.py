@@ -1,8 +1,9 @@
 """Mutation testing: ``python -m tests.mutation core`` or ``audit``, with any files to keep to.
 
 Each mutant changes one operator, constant, call or statement. It is killed if a test fails or
-hangs. A change inside a function is patched into a forked copy of this process; any other is
-tested on a copy of the package. Only the quicker tests are run, so the score is a lower bound.
+hangs. A change inside a function is patched into a forked copy of this process, and meets the tests
+that reach its statement. Any other is tested on a copy of the package. A mutant meets only the
+quickest tests, and those that killed its neighbours, so the score is a lower bound.
 """
 
 import ast
@@ -18,6 +19,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from itertools import accumulate
 from pathlib import Path
 from types import CodeType, FunctionType
 
@@ -26,6 +28,10 @@ from _pytest.runner import runtestprotocol
 from hypothesis import Phase, settings
 
 PACKAGE = Path("spec/treelaws").resolve()
+CORES = len(os.sched_getaffinity(0))
+BUDGET = 25
+"""The seconds of tests that one mutant meets, as they are timed while their lines are traced."""
+
 TESTS = {
     "core": "tests/examples tests/core spec/treelaws/core tests/laws",
     "exact": "tests/exact tests/render spec/treelaws/exact tests/core tests/laws/test_measures.py",
@@ -90,11 +96,16 @@ def changes(node):
             yield ast.Pass()
 
 
-def sites(node, inside=False):
-    """Each place that holds a node, and whether it is in a function. Types and assertions aside."""
+def sites(node, inside=()):
+    """Each place that holds a node, and its statement's lines if it is in a function.
+
+    Types and assertions are passed over.
+    """
     for name, value in ast.iter_fields(node):
-        within = inside or (name == "body" and isinstance(node, ast.FunctionDef))
+        in_function = inside or (name == "body" and isinstance(node, ast.FunctionDef))
         for k, child in enumerate(value if isinstance(value, list) else [value]):
+            statement = in_function and isinstance(child, ast.stmt)
+            within = range(child.lineno, child.end_lineno + 1) if statement else inside
             typing = name in ("annotation", "returns") or "TypeAlias" in str(
                 getattr(getattr(child, "annotation", None), "id", "")
             )
@@ -133,22 +144,31 @@ def patch(path, source):
             function.__code__ = other if other.co_freevars == code.co_freevars else code
 
 
+def likeliest(items, path):
+    """The tests to run, within the budget: those that have killed, and those that are quick."""
+    order = sorted(items, key=lambda item: (SECONDS[item] + 0.01) / (1 + 200 * KILLS[path, item]))
+    spent = accumulate(map(SECONDS.get, order), initial=0)
+    return [item for item, before in zip(order, spent, strict=False) if before < BUDGET]
+
+
 def in_a_copy(path, source):
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(PACKAGE, Path(folder) / "treelaws")
         (Path(folder) / "treelaws" / path.relative_to(PACKAGE)).write_text(ast.unparse(source))
-        tests = [word for word in ARGUMENTS if not word.startswith("spec/")]
-        command = ["timeout", "300", sys.executable, "-m", "pytest", "-x", *tests]
+        tests = [item.nodeid for item in likeliest(ITEMS, path) if item.nodeid.startswith("tests")]
+        command = ["timeout", "300", sys.executable, "-m", "pytest", "-x", "--tb=no", *tests]
         done = subprocess.run(command, env=os.environ | {"PYTHONPATH": folder}, capture_output=True)
+        assert done.returncode != pytest.ExitCode.USAGE_ERROR or b"Error" in done.stdout, done
         return bool(done.returncode)
 
 
 def killed(number):
-    """Whether a test fails. Those that have killed this file's mutants go first, then the quick."""
+    """Whether a test fails."""
     path, source, inside, _ = MUTANTS[number]
     if not inside or path.stem == "rules":  # Its functions run once, when it is imported.
         return in_a_copy(path, source)
-    order = sorted(SECONDS, key=lambda item: (SECONDS[item] + 0.01) / (1 + 200 * KILLS[path, item]))
+    reaching = (item for item in ITEMS if any((str(path), n) in REACHED[item] for n in inside))
+    order = likeliest(reaching, path)
     if not (child := os.fork()):
         resource.setrlimit(resource.RLIMIT_AS, (2**32, 2**32))
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
@@ -160,7 +180,8 @@ def killed(number):
                 os._exit(1)
         os._exit(0)
     failed = bool(os.waitpid(child, 0)[1])
-    KILLS[path, order[TRYING.value]] += failed
+    if failed:
+        KILLS[path, order[TRYING.value]] += 1
     return failed
 
 
@@ -177,9 +198,10 @@ class Plugin:
 
     def pytest_runtestloop(self, session):
         with multiprocessing.get_context("fork").Pool(1) as fresh:
-            SECONDS.update(zip(session.items, fresh.apply(baseline), strict=True))
+            for item, (seconds, lines) in zip(ITEMS, fresh.apply(baseline), strict=True):
+                SECONDS[item], REACHED[item] = seconds, lines
         FUNCTIONS.extend(each for each in gc.get_objects() if isinstance(each, FunctionType))
-        with multiprocessing.get_context("fork").Pool(initializer=start_worker) as pool:
+        with multiprocessing.get_context("fork").Pool(CORES, start_worker) as pool:
             results = Counter()
             for mutant, result in zip(MUTANTS, pool.imap(killed, range(len(MUTANTS))), strict=True):
                 results[result] += 1
@@ -193,19 +215,29 @@ class Plugin:
 
 
 def baseline():
-    seconds = []
+    """The time that each test takes, and the lines of the folder that it reaches."""
+    folder, found = str(PACKAGE / FOLDER), []
+
+    def trace(frame, event, _):
+        if (name := frame.f_code.co_filename).startswith(folder):
+            lines.add((name, frame.f_lineno))
+            return trace
+        return None
+
     for item in ITEMS:
-        began = time.perf_counter()
+        began, lines = time.perf_counter(), set()
+        sys.settrace(trace)
         assert not any(report.failed for report in runtestprotocol(item, log=False)), item
-        seconds.append(time.perf_counter() - began)
-    return seconds
+        sys.settrace(None)
+        found.append((time.perf_counter() - began, lines))
+    return found
 
 
 if __name__ == "__main__":
-    folder, *only = sys.argv[1:]
-    paths = [p for p in sorted((PACKAGE / folder).rglob("*.py")) if p.stem in only or not only]
+    FOLDER, *only = sys.argv[1:]
+    paths = [p for p in sorted((PACKAGE / FOLDER).rglob("*.py")) if p.stem in only or not only]
     MUTANTS = [mutant for path in paths for mutant in mutants(path)]
-    ARGUMENTS = [*TESTS[folder].split(), "-q", "--tb=no", "-p", "no:cacheprovider", "-k", LEFT_OUT]
-    ITEMS, FUNCTIONS, SECONDS, KILLS = [], [], {}, Counter()
+    ARGUMENTS = [*TESTS[FOLDER].split(), "-q", "--tb=no", "-p", "no:cacheprovider", "-k", LEFT_OUT]
+    ITEMS, FUNCTIONS, SECONDS, REACHED, KILLS = [], [], {}, {}, Counter()
     print(len(MUTANTS), "mutants", flush=True)
     sys.exit(pytest.main([*ARGUMENTS, "--capture=sys"], [Plugin()]))

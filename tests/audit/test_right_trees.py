@@ -1,7 +1,5 @@
 """No false alarm on an answer that a textbook would give."""
 
-from fractions import Fraction as F
-
 import pytest
 from attrs import evolve
 
@@ -122,6 +120,6 @@ def test_a_tree_for_another_column_suggests_the_target():
 
 def test_a_diagnosis_leaves_out_what_is_too_slow_and_says_so():
     data = tl.from_arrays([[k, k % 7] for k in range(2500)], [k * k % 11 for k in range(2500)])
-    report = tl.check({"x0": {"<= 5": F(1), "> 5": F(2)}}, data, tl.CART_REGRESSION)
+    report = tl.check({"x0": {"<= 5": 1, "> 5": 3}}, data, tl.CART)
     assert report.verdict == "violates"
-    assert "Too slow to try: --criterion poisson" in report.notes[0]
+    assert "Too slow to try: --criterion misclassification" in report.notes[0]

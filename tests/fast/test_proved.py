@@ -5,7 +5,7 @@ from tests.tables import table
 from treelaws.api.start import start
 from treelaws.core.candidates import splits
 from treelaws.fast.proved import Proved
-from treelaws.fast.screen.shortlist import screened_splits
+from treelaws.fast.screen.splits import screened_splits
 from treelaws.fast.sweep import leading_splits
 
 
@@ -21,7 +21,8 @@ def test_work_goes_to_the_fastest_tier_that_is_proved_for_it(monkeypatch):
     def tier(rules):
         return start(table("1:0 2:1 ?:1"), rules).site.steps.splits
 
-    assert tier(tl.CART) is screened_splits
-    assert tier(tl.C45) is tier(evolve(tl.CART, criterion="poisson")) is leading_splits
+    shared_medians = evolve(tl.C45, criterion="absolute-error")
+    assert tier(tl.CART) is tier(tl.C45) is screened_splits
+    assert tier(shared_medians) is leading_splits
     monkeypatch.setattr("treelaws.fast.tiers.SWEEP", Proved({}, ()))
-    assert tier(tl.C45) is splits
+    assert tier(shared_medians) is splits

@@ -1,6 +1,8 @@
+from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 from random import Random
+from unittest.mock import patch
 
 import numpy as np
 from attrs import evolve
@@ -8,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import treelaws as tl
-from tests.tables import ABSOLUTE, ENTROPY, problems, root, table
+from tests.tables import ABSOLUTE, ENTROPY, ERRORS, POISSON, problems, root, table
 from treelaws.core.candidates import splits
 from treelaws.core.choosing_alpha import cross_validated, held_out_curve
 from treelaws.core.dataset import Categorical, Column, Dataset, Numeric
@@ -21,6 +23,7 @@ from treelaws.core.weakest_link import weakest_link_path
 from treelaws.exact.recursion import run
 from treelaws.fast.curves import cached_curve, merged_trials
 from treelaws.fast.links import merged_link_path
+from treelaws.fast.screen import lines
 from treelaws.fast.sweep import swept_splits
 from treelaws.libraries.presets import PRESETS
 
@@ -31,6 +34,7 @@ NUMBERS = (
     [-1.7e308, -0.0, 0.0, 5e-324, 1.7e308],
     [Fraction(1, 3) + Fraction(k, 10**30) for k in range(3)],
     [10**400 + k for k in range(3)],
+    [0.0, 8e-7, 16e-7, 1.1e-5, 1.0, 1.00001],
     [0.0, 8e-8, 16e-8, 1.0, 2.0],
 )
 TARGETS = (
@@ -58,7 +62,10 @@ LIMITS = {
     "max_depth": [1, 2],
     "average_gain": [True],
     "zero_gain": ["stop"],
-    "missing": ["each-side"],
+    "missing": ["each-side", "fractional", "surrogates"],
+    "min_split": [3, 4.5],
+    "numeric_penalty": [True],
+    "thresholds": ["training"],
     "order": [[tl.Order(["x0"])]],
 }
 
@@ -74,19 +81,24 @@ def hurtful(draw):
                 tl.CART_REGRESSION,
                 tl.CART_REGRESSION,
                 ABSOLUTE,
+                POISSON,
+                ERRORS,
+                tl.J48,
                 PRESETS["scikit-learn"],
             ]
         )
     )
-    for name in draw(st.sets(st.sampled_from(sorted(LIMITS)), max_size=2)):
-        rules = evolve(rules, **{name: draw(st.sampled_from(LIMITS[name]))})
+    for name in sorted(draw(st.sets(st.sampled_from(sorted(LIMITS)), max_size=3))):
+        value = draw(st.sampled_from(LIMITS[name]))
+        with suppress(tl.InputError):  # Surrogates and multiway tests do not go together.
+            rules = evolve(rules, **{name: value})
     size = draw(st.integers(2, 14))
 
     def cells(*pools, gaps=False):
         pool = [*draw(st.sampled_from(pools)), *[None] * (gaps and draw(st.booleans()))]
         return draw(st.lists(st.sampled_from(pool), min_size=size, max_size=size))
 
-    numbers = [*NUMBERS[:3], NUMBERS[-1]] if rules.dialect else NUMBERS
+    numbers = [*NUMBERS[:3], *NUMBERS[-2:]] if rules.dialect else NUMBERS
     columns = [
         Column(Numeric(f"x{k}"), cells(*numbers, gaps=True))
         if draw(st.integers(0, 2))
@@ -94,6 +106,8 @@ def hurtful(draw):
         for k in range(draw(st.integers(1, 3)))
     ]
     target = Column(Numeric("y"), cells(*TARGETS))
+    if rules.criterion == "poisson":
+        target = evolve(target, cells=map(abs, target.cells))
     if rules.measure.summary is Tally:
         target = Column(Categorical("y", "PQRST"), cells("PQ", "PQRST"))
     weights = draw(st.sampled_from(WEIGHTS))
@@ -111,12 +125,14 @@ def hurtful(draw):
 @given(hurtful(), st.randoms())
 def test_screen_agrees(problem, random):
     data, rules = problem
-    tree = tl.grow(data, rules)
-    assert tree == tl.grow(data, rules, plain=True)
     shuffled = evolve(data.target, cells=random.sample(data.target.cells, len(data.target.cells)))
-    for judged in (tree, tl.grow(evolve(data, target=shuffled), rules)):
-        screened, plain = (tl.check(judged, data, plain=p, diagnose=False) for p in (False, True))
-        assert screened == plain
+    # Even these few rows must sometimes take the way of a large node.
+    with patch.object(lines, "SMALL", random.choice([2, 5, lines.SMALL])):
+        tree = tl.grow(data, rules)
+        assert tree == tl.grow(data, rules, plain=True)
+        for judged in (tree, tl.grow(evolve(data, target=shuffled), rules)):
+            screened, plain = (tl.check(judged, data, plain=p, diagnose=False) for p in (0, 1))
+            assert screened == plain
 
 
 @example((table("1,a:P 2,b:Q 3,c:P ?,?:Q"), tl.CART))
@@ -140,7 +156,10 @@ def test_links_agree(problem, kind):
 @settings(max_examples=60)
 @example((table("1:P 1:P 2:Q 3:Q 2:Q ?:Q 3:P ?:P 4:P 2:Q"), tl.C45), "error")
 @example(
-    (table("1:0 1:0 2:4 3:4 2:5 ?:9 3:9 ?:1"), evolve(tl.CART_REGRESSION, missing="fractional")),
+    (
+        table("1,1:0 ?,1:5 1,2:2 1,2:2 2,1:10 2,1:10 2,2:20 2,2:20"),
+        evolve(tl.CART_REGRESSION, missing="fractional"),
+    ),
     "error",
 )
 @given(problems(most=14, fewest=6, missing=True, weights=True), st.sampled_from(RISKS))

@@ -21,6 +21,7 @@ from treelaws.core.rules import CART, Rules
 from treelaws.core.site import Site
 from treelaws.exact.errors import require
 from treelaws.exact.notation import NUMBER
+from treelaws.fast.collector import collector_paused
 from treelaws.render import words
 from treelaws.render.findings import worded
 from treelaws.render.report import Report
@@ -73,6 +74,7 @@ class Grading:
         require(self.precision in (None, *UNITS), f"precision must be one of {', '.join(UNITS)}")
 
 
+@collector_paused()
 def judged(
     tree: ForeignTree,
     data: Dataset,

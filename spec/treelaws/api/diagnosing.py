@@ -8,7 +8,14 @@ from typing import Any
 from attrs import evolve
 
 from treelaws.api.start import start
-from treelaws.audit.diagnosis import PAIRS, TooSlowError, changes, other_values, within_budget
+from treelaws.audit.diagnosis import (
+    PAIRS,
+    TooSlowError,
+    changes,
+    is_quick,
+    other_values,
+    within_budget,
+)
 from treelaws.audit.dialect import Audit
 from treelaws.audit.foreign import ForeignTree
 from treelaws.audit.rounding import Floats
@@ -19,7 +26,6 @@ from treelaws.core.rules import Rules
 from treelaws.core.site import Site
 from treelaws.core.summary import Tally
 from treelaws.exact.errors import InputError
-from treelaws.fast.screen.rows import ScreenedRows
 from treelaws.libraries.presets import PRESETS, dialect_of
 from treelaws.render import words
 from treelaws.tables.matching import matched_to
@@ -41,7 +47,7 @@ def diagnosis_of(
     Single changes come first, then other presets, and then pairs of changes.
     """
     untried, cells = [], SLOW_CELLS
-    if not isinstance(audit.root.sample.rows, ScreenedRows):
+    if not is_quick(audit.root):
         cells += 2 * len(data.columns) * int(sum(s.rows for s in done.summaries.values()))
 
     def holds(change: str, other: Rules) -> bool:

@@ -1,6 +1,6 @@
 """Growing one right tree, or all of them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Executor
 from typing import Any, Unpack
 
@@ -14,11 +14,10 @@ from treelaws.core.best_first import best_first_trees
 from treelaws.core.dataset import Dataset
 from treelaws.core.prune import prune
 from treelaws.core.rules import CART, Rules
-from treelaws.core.summary import Summary
-from treelaws.core.tree import Leaf, Node
+from treelaws.core.tree import Node
 from treelaws.exact.errors import require
-from treelaws.exact.recursion import Recursion, run
 from treelaws.fast.parallel import grow_in_parallel
+from treelaws.fast.tiers import fastest_growth
 
 
 def grow(
@@ -42,16 +41,15 @@ def grow(
     root = start(*with_keywords(data, rules, keywords), validation, None if plain else FIRST_BEST)
     drawn = getattr(root.stated.dialect, "max_features", None)
     require(not drawn, "max_features is checked, but not grown")
-    on_leaf = root.on_leaf(progress)
     if limit := root.site.rules.max_leaves:
         node = first(best_first_trees(root.site, limit))
         if progress:
             progress(1)
         return finished(node, root)
     if executor:
-        return finished(grow_in_parallel(root.site, executor, on_leaf or (lambda _: None)), root)
-    call = core.grow(root.site)
-    return finished(run(_watched(call, on_leaf) if on_leaf else call), root)
+        on_subtree = root.on_leaf(progress) or (lambda _: None)
+        return finished(grow_in_parallel(root.site, executor, on_subtree), root)
+    return finished(fastest_growth(root.site, progress), root)
 
 
 def all_trees(
@@ -77,16 +75,3 @@ def finished(node: Node, root: Start) -> Tree:
 def described(node: Node, data: Dataset, rules: Rules) -> Tree:
     weight = data.weights.name if data.weights else None
     return Tree(node, data.attributes, data.target.attribute, rules, weight or None)
-
-
-def _watched(call: Recursion[Node], on_leaf: Callable[[Summary], None]) -> Recursion[Node]:
-    """The same recursion, telling of each leaf."""
-    try:
-        calls = next(call)
-        while True:
-            calls = call.send((yield (_watched(each, on_leaf) for each in calls)))
-    except StopIteration as returned:
-        node: Node = returned.value
-    if isinstance(node, Leaf):
-        on_leaf(node.summary)
-    return node

@@ -21,6 +21,7 @@ from treelaws.core.sample import Sample
 from treelaws.core.summary import Moments, Summary, Tally
 from treelaws.core.tree import Leaf, Tree
 from treelaws.exact.errors import InputError, require
+from treelaws.fast.collector import collector_paused
 from treelaws.libraries.presets import dialect_of
 from treelaws.render.predictions import Reason
 from treelaws.tables.labels import label
@@ -118,7 +119,8 @@ def _shares(tree: Tree, ends: Any, row: Callable[[int], Row]) -> list[Mapping[st
     found = bulk.gathered(
         tree, ends, lambda leaf: of_summary(leaf.summary), lambda k: core.class_shares(tree, row(k))
     )
-    return list(map(dict.copy, found))  # type: ignore[arg-type]
+    with collector_paused():
+        return list(map(dict.copy, found))  # type: ignore[arg-type]
 
 
 def _array_row(x: Any, k: int) -> Row:

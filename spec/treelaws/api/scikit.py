@@ -10,6 +10,7 @@ from toolz import concat, unique
 from treelaws.api.checking import check
 from treelaws.api.start import Progress
 from treelaws.exact.errors import require
+from treelaws.fast.collector import collector_paused
 from treelaws.libraries.scikit_learn.fitting import Fitting, Member
 from treelaws.libraries.scikit_learn.members import Found, count_trees, members
 from treelaws.libraries.scikit_learn.model import nan_thresholds
@@ -54,6 +55,7 @@ def check_sklearn(
     return evolve(reports[0], findings=findings, notes=notes, strict=strict)
 
 
+@collector_paused()
 def _checked(found: Found) -> tuple[str | None, Report]:
     if not isinstance(found, Member):
         return None, Report((worded(found),))

@@ -19,7 +19,7 @@ from treelaws.core.splits import Split
 from treelaws.core.summary import Summary, Tally
 from treelaws.exact.logs import near
 from treelaws.exact.numbers import ZERO
-from treelaws.fast.screen.rows import ScreenedRows
+from treelaws.fast.tiers import is_screened
 
 Change: TypeAlias = Mapping[str, object]
 """New values for some fields of the rules."""
@@ -75,9 +75,14 @@ class TooSlowError(Exception):
     """A trial of other rules has done all the work that it may."""
 
 
+def is_quick(site: Site) -> bool:
+    """Under misclassification nearly every cut may tie, and an audit lists them all."""
+    return is_screened(site) and site.rules.criterion != "misclassification"
+
+
 def within_budget(site: Site, cells: int) -> Site:
-    """The site, where deciding more cells than this without the screen is too slow."""
-    if isinstance(site.sample.rows, ScreenedRows):
+    """The site, where deciding more cells than this in a slow way is too slow."""
+    if is_quick(site):
         return site
     left, candidates = cells, site.steps.candidates
 

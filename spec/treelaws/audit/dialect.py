@@ -21,7 +21,7 @@ from treelaws.core.summary import Summary
 from treelaws.core.surrogates import agreement
 from treelaws.exact.logs import near
 from treelaws.exact.numbers import ZERO
-from treelaws.fast.screen.targets import Array
+from treelaws.fast.screen.arithmetic import Array
 
 
 def _no_notes(rules: Rules) -> tuple[str, ...]:

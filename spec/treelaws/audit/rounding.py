@@ -106,7 +106,8 @@ def impurity_error(site: Site, floats: Floats) -> Fraction:
 
 def swamped(node: Summary, parts: Sequence[Summary], floats: Floats) -> bool:
     """Whether some part's weight, found by subtraction from the node's, may be all error."""
-    return any(0 < part.weight <= 4 * floats.drift(node) * node.weight for part in parts)
+    error = 4 * floats.drift(node) * node.weight
+    return any(0 < part.weight <= error for part in parts)
 
 
 def limits_moved(site: Site, sign: int, floats: Floats, of_gain: Fraction | None = None) -> Site:

@@ -23,6 +23,7 @@ from treelaws.core.site import Site
 from treelaws.core.summary import Summary
 from treelaws.core.tree import Leaf, Node
 from treelaws.exact.recursion import Recursion, run
+from treelaws.fast.by_size import foresee
 
 OnLeaf = Callable[[Summary], None]
 
@@ -60,6 +61,10 @@ class Walk:
 
     def __call__(self, model: Node | None = None) -> Audited:
         self.deciding = self.deciding and model is None
+        root, nodes = self.audit.root, self.audit.tree.nodes
+        as_it_is = self.audit.dialect.narrowed(root, nodes[0].test) == [root]
+        if self.deciding and as_it_is and not self.hasty:
+            foresee(root, [node.test for node in nodes], [node.children for node in nodes])
         run(self.node(Visit(self.audit, self.audit.root), model))
         return Audited(tuple(self.remarks), self.summaries)
 

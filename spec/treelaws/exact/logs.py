@@ -6,8 +6,9 @@ import math
 from collections.abc import Callable, Iterable
 from decimal import Context
 from fractions import Fraction
-from functools import cached_property, lru_cache, total_ordering
+from functools import cached_property, lru_cache, reduce, total_ordering
 from itertools import islice, product
+from operator import add
 from typing import TypeAlias, TypeVar
 
 from attrs import frozen
@@ -227,11 +228,10 @@ def multiplicity(p: int, n: int) -> int:
 
 def total(amounts: Iterable[Exact]) -> Exact:
     """The sum of fractions, or of sums of logarithms."""
-    rest = iter(amounts)
-    result = next(rest, ZERO)
-    for amount in rest:
-        result = amount + result
-    return result
+    listed = list(amounts)
+    if any(isinstance(amount, Logs) for amount in listed):
+        return Logs.of(term for amount in listed for term in as_logs(amount).terms)
+    return reduce(add, listed) if listed else ZERO
 
 
 def maxima(options: Iterable[T], score: Callable[[T], Score]) -> tuple[T, ...]:
@@ -244,7 +244,7 @@ def maxima(options: Iterable[T], score: Callable[[T], Score]) -> tuple[T, ...]:
     best = list(islice(rest, 1))  # An option with no rival is never scored.
     for option in rest:
         own, greatest = score(option), score(best[0])
-        if own > greatest:
+        if own is not greatest and own > greatest:
             best = [option]
         elif own is greatest or own == greatest:
             best.append(option)

@@ -6,15 +6,14 @@ from concurrent.futures import Executor, Future
 from attrs import evolve
 from toolz import first
 
-from treelaws.core.grow import grow, ways_to_settle
+from treelaws.core.grow import ways_to_settle
 from treelaws.core.sample import Sample
 from treelaws.core.site import Site
 from treelaws.core.summary import Summary
 from treelaws.core.tree import Head, Node, assemble, flatten
-from treelaws.exact.recursion import run
 from treelaws.fast.screen.rows import ScreenedRows
 from treelaws.fast.screen.table import Screening
-from treelaws.fast.tiers import fastest_site
+from treelaws.fast.tiers import fastest_growth, fastest_site
 
 SHARED_BELOW = 3
 """Each subtree at this depth is one task."""
@@ -48,7 +47,8 @@ def _portable(site: Site) -> tuple[Site, Screening | None]:
     rows = site.sample.rows
     if not isinstance(rows, ScreenedRows):
         return site, None
-    if site.rules.dialect or site.rules.thresholds == "training" or not rows:
+    whole = rows and rows.rows.shares is None
+    if site.rules.dialect or site.rules.thresholds == "training" or not whole:
         sample = Sample(site.data, dict(rows.items()))
     else:
         sample = Sample.of(site.data.take(rows))
@@ -59,4 +59,4 @@ def _subtree(site: Site, screening: Screening | None) -> Node:
     if screening and site.sample.rows:
         own = fastest_site(site.sample, site.rules, site.steps, screening)
         site = evolve(site, sample=own.sample, steps=own.steps)
-    return run(grow(site))
+    return fastest_growth(site)

@@ -88,7 +88,11 @@ def sweep(grouping: Grouping) -> Iterator[Split]:
 
 
 def subset_splits(grouping: Grouping, values: Collection[str]) -> Iterator[Split]:
-    """These categories against the rest, with missing values on either side."""
+    """These categories against the rest, with missing values on either side, or set aside."""
+    if grouping.missing and grouping.site.rules.sets_missing_aside:
+        for split in subset_splits(evolve(grouping, missing=None), values):
+            yield evolve(split, unknown=grouping.missing.summary)
+        return
     inside = [group for group in grouping.groups if group.value in values]
     outside = [group for group in grouping.groups if group.value not in values]
     for side in (0, 1) if grouping.missing else (None,):

@@ -135,7 +135,7 @@ class Finding:
     rule: str = field()
     grade: Grade
     message: str
-    _conditions: Trail[Condition] = field(default=(), converter=_as_trail, repr=False)
+    _conditions: Trail[Condition] = field(default=(), converter=_as_trail, repr=False, hash=False)
     chosen: str = ""
     best: tuple[str, ...] = ()
     scores: tuple[Score, Score] | None = field(default=None, repr=False, hash=False)

@@ -36,7 +36,7 @@ def sheet_of(table: Any) -> Sheet:
         table = np.array(rows, object)
     require(table.ndim == 2, "a table needs rows of equal length, in two dimensions")
     check_size(table.size)
-    return sheet_of({f"x{k}": table[:, k] for k in range(table.shape[1])})
+    return sheet_of({f"x{k}": column for k, column in enumerate(table.T)})
 
 
 def _column(name: str, values: Any) -> Sheet:

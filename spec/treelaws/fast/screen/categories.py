@@ -6,40 +6,43 @@ from functools import lru_cache
 import numpy as np
 
 from treelaws.core.candidates import MAX_CATEGORIES
-from treelaws.core.rules import Categories, Rules
-from treelaws.fast.screen.targets import Array, Scoring, Sums, Weights
+from treelaws.core.rules import Categories
+from treelaws.fast.screen.arithmetic import Array
+from treelaws.fast.screen.cuts import Sums
+from treelaws.fast.screen.thresholds import Scan
 from treelaws.fast.sweep import binary_sides
 
 MAX_ONE_VS_REST = 1024
 """Past so many categories, the matrix of sides would outgrow the work that it saves."""
 
 
-def category_scores(
-    codes: Array, missing: int, index: Array, scoring: Scoring, weights: Weights, rules: Rules
-) -> Array | None:
+def category_scores(scan: Scan, node: int, name: str) -> Array | None:
     """The score of the multiway split, or of each of ``sides`` and then of present against missing.
 
-    ``None`` leaves the attribute to ``core``.
+    ``None`` leaves the attribute to the sweep.
     """
+    batch, scoring, rules = scan.batch, scan.scoring, scan.rules
+    codes, missing = scan.table.codes[name][0][batch.numbers[node]], len(scan.table.codes[name][1])
     counts = np.bincount(codes, minlength=missing + 1)
     present, gaps = counts.nonzero()[0], bool(counts[missing])
+    shared = rules.missing == "fractional" and (gaps or batch.fractions is not None)
     k = len(present) - gaps
+    if scan.table.sets_aside:
+        present, gaps = present[:k], False
     if len(present) < 2:
         return np.array([-np.inf])
-    if scoring.channels is None:
+    if scoring.channels is None or scan.least_weight or (shared and rules.min_leaf):
         return None
     most = {"subset": MAX_CATEGORIES, "one-vs-rest": MAX_ONE_VS_REST, "multiway": 0 if gaps else k}
-    if k < 2 or k > most[rules.categories] or rules.min_leaf_weight or rules.min_branch_weight:
+    if k < 2 or k > most[rules.categories]:
         return None
-    each = [None if weights.rough is None else weights.rough[index], *scoring.channels(index)]
-    table = np.array([counts, *(np.bincount(codes, w, missing + 1) for w in each)], float)[
-        :, present
-    ]
-    fewest = min(-(-rules.min_leaf // 1), len(index))
+    weights = np.ones(batch.size) if batch.weights is None else batch.weights[node]
+    each = [weights, *(weights * values for values in scoring.channels(scoring.marks[node]))]
+    table = np.array([counts, *(np.bincount(codes, w, missing + 1) for w in each)])[:, present]
+    fewest = min(-(-rules.min_leaf // 1), batch.size)
 
     def score(parts: Array) -> Array:
-        scores = scoring.score(scoring.term(parts[2:]).sum(axis=0), parts[1])
-        return np.where(parts[0] >= fewest, scores, -np.inf)
+        return np.where(parts[0] >= fewest, scoring.formula(parts[2:], parts[1]), -np.inf)
 
     if rules.categories == "multiway":
         return np.array([score(table).sum()])

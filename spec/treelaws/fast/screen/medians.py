@@ -11,35 +11,30 @@ import numpy as np
 from treelaws.core.dataset import Dataset
 from treelaws.core.summary import Medians, Summary
 from treelaws.exact.numbers import ZERO
-from treelaws.fast.screen.targets import (
-    EPS,
-    Array,
-    Scoring,
-    Sums,
-    Weights,
-    over_common_denominator,
-)
+from treelaws.fast.screen.arithmetic import Array, over_common_denominator, summed
+from treelaws.fast.screen.scoring import Scoring, greatest
+from treelaws.fast.screen.weights import EPS, Batch, Rows, Weights
 
 
 class Distances:
-    """Medians do not add, but sets of rows do. A set is a number's bits, in order of target."""
+    """Medians do not add, so the only sum is the number of rows."""
+
+    additive = False
 
     def __init__(self, data: Dataset, weights: Weights) -> None:
         self.weights = weights
         self.whole, self.denominator = over_common_denominator(data.target.cells)
-        self.order = np.array(sorted(range(len(self.whole)), key=self.whole.__getitem__))
-        self.rank = self.order.argsort()
 
-    def sums(self, rows: Array) -> Sums:
-        bits = np.zeros(len(self.rank), bool)
-        bits[self.rank[rows]] = True
-        return len(rows), int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
+    def sums(self, rows: Rows, groups: Array, count: int) -> Array:
+        return summed(None, groups, count)[:, None]
 
-    def summary(self, sums: Sums) -> Summary:
+    def pure(self, sums: tuple[int, ...]) -> None:
+        return None
+
+    def summary(self, sums: tuple[int, ...], rows: Rows) -> Summary:
         if not sums[0]:
             return Medians(ZERO, ZERO, ZERO, ZERO, ZERO)
-        packed = np.frombuffer(sums[1].to_bytes(len(self.rank) // 8 + 1, "little"), np.uint8)
-        pairs = self._pairs(self.order[np.unpackbits(packed, bitorder="little").nonzero()])
+        pairs = sorted(self._pairs(rows))
         twice = list(accumulate(2 * weight for _, weight in pairs))
         weight, w, y = twice[-1] // 2, self.weights.denominator, self.denominator
         low, high = (pairs[find(twice, weight)][0] for find in (bisect_left, bisect_right))
@@ -48,22 +43,28 @@ class Distances:
             Fraction(sums[0]), Fraction(weight, w), Fraction(low, y), Fraction(high, y), error
         )
 
-    def scoring(self, index: Array, sums: Sums) -> Scoring:
-        """A side scores minus its error, as a share of the node's."""
-        *_, whole = running_errors(self._pairs(index))
+    def exact_scores(self, sums: Array) -> None:
+        return None
 
-        def shares(pairs: Sequence[tuple[int, int]]) -> list[float]:
-            return [-error / (whole or 1) for error in running_errors(pairs)]
+    def scoring(self, batch: Batch) -> Scoring:
+        """A cut scores minus the error that it leaves, as a share of the node's."""
 
-        def sweep(rows: Array) -> tuple[Array, Array]:
-            lines = list(map(self._pairs, rows))
-            before = [shares(line[:-1]) for line in lines]
-            return np.array(before), np.array([shares(line[:0:-1])[::-1] for line in lines])
+        def scores(positions: Array) -> list[float]:
+            pairs = self._pairs(Rows(batch.numbers.take(positions)))
+            *before, whole = running_errors(pairs)
+            after = list(running_errors(pairs[:0:-1]))[::-1]
+            return [-(a + b) / (whole or 1) for a, b in zip(before, after, strict=True)]
 
-        return Scoring(None, False, 4 * EPS, sweep)
+        def sweep(marks: Array) -> Array:
+            return np.array([list(map(scores, line)) for line in marks])
 
-    def _pairs(self, rows: Array) -> list[tuple[int, int]]:
-        return [(self.whole[row], self.weights.whole[row]) for row in rows.tolist()]
+        bound = np.full_like(batch.error, EPS)
+        return Scoring(batch.positions, batch.numbers.size, bound, None, greatest, sweep)
+
+    def _pairs(self, rows: Rows) -> list[tuple[int, int]]:
+        amounts = self.weights.of(rows)
+        weights = [1] * len(rows.numbers) if amounts is None else amounts.tolist()
+        return list(zip(self.whole[rows.numbers].tolist(), weights, strict=True))
 
 
 def running_errors(pairs: Sequence[tuple[int, int]]) -> Iterator[int]:

@@ -6,166 +6,241 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, cast
 
 import numpy as np
 
 from treelaws.core.dataset import Categorical
-from treelaws.core.routing import Test, arity, branch
+from treelaws.core.routing import Test, arity, branch, route, surrogates_of
 from treelaws.core.rules import Rules
 from treelaws.core.sample import Sample
 from treelaws.core.site import Site
 from treelaws.core.summary import Medians, Summary
-from treelaws.exact.numbers import ONE, Number
+from treelaws.exact.numbers import ONE
 from treelaws.fast.running import Group
-from treelaws.fast.screen.table import Screening, Table, covered
-from treelaws.fast.screen.targets import Array, Sums, Weights
-from treelaws.fast.screen.thresholds import LAST, ROW, narrowed
+from treelaws.fast.screen.arithmetic import Array, over_common_denominator
+from treelaws.fast.screen.cuts import Cut, Sums
+from treelaws.fast.screen.lines import is_small, narrowed
+from treelaws.fast.screen.table import Screening, Table
+from treelaws.fast.screen.weights import Rows
 from treelaws.fast.sweep import Grouping, grouped
 
 DEEP = 64
 """Below this depth a node keeps no arrays once it is divided, so that memory stays linear."""
 
-
-def screened_rows(sample: Sample, rules: Rules, screening: Screening) -> ScreenedRows | None:
-    """The sample's rows as arrays, if the screen covers the work."""
-    weights = Weights(sample.data)
-    if not covered(sample.data, rules, weights):
-        return None
-    index = np.fromiter(sample.rows, np.int64, len(sample.rows))
-    table = Table(sample.data, rules, weights, index, screening)
-    return ScreenedRows(table, index, table.lines)
+NO_BRANCH = -1
 
 
-def screened_partition(site: Site, test: Test) -> list[tuple[Sample, Summary]]:
-    """What ``core.site.partition`` gives."""
-    rows = cast(ScreenedRows, site.sample.rows)
-    parts = rows.partition(test)
-    if len(site.path) > DEEP and sum(map(len, parts)) == len(rows):
-        rows.hand_down(parts)
-    return [(Sample(rows.data, part), part.summary) for part in parts]
+class Shortlist(NamedTuple):
+    """The candidates of a node that may be the best under these rules."""
 
+    rules: Rules
+    cuts: list[Cut]
+    subsets: Mapping[str, Array | None]
+    """For each categorical attribute, the numbers of its tests. ``None`` means all of them."""
 
-class Cut(NamedTuple):
-    """What is known of a shortlisted test, for the partition to use again."""
-
-    test: Test
-    gap: tuple[Number, Number] | None
-    line: Array
-    size: int
-    sums: Sequence[Sums]
-    summaries: Sequence[Summary]
-
-    def made_by(self, test: Test) -> bool:
-        """Whether this test parts the rows in the same way."""
-        own = self.test
-        if test.attribute != own.attribute or own.missing not in (None, test.missing):
-            return False
-        return test == own or [branch(test, value) for value in self.gap or ()] == [0, 1]
+    def sole_cut(self) -> Cut | None:
+        """The one candidate, if there is just one and it is a cut."""
+        if len(self.cuts) != 1 or any(own is None or len(own) for own in self.subsets.values()):
+            return None
+        return self.cuts[0]
 
 
 class ScreenedRows(Mapping[int, Fraction]):
-    """Whole rows, and the sorted lines of the node above, from which theirs are cut on demand."""
+    """A node's rows. To ``core`` they are a mapping like any other sample's."""
 
-    def __init__(
-        self,
-        table: Table,
-        index: Array,
-        above: Array,
-        sums: Sums | None = None,
-        summary: Summary | None = None,
-    ) -> None:
-        self.table, self.data, self.size, self.above = table, table.data, len(index), above
-        self.held: Array | Sequence[ScreenedRows] = index
-        self.sums = sums or table.target.sums(index)
-        self.summary = summary or table.target.summary(self.sums)
-        self.proposed: list[Cut] = []
+    shortlist: Shortlist | None = None
+    cuts: Sequence[Cut] = ()
+    """Cuts whose sums are known, so that a test that makes one needs no routing."""
+    foreseen: tuple[Test, Sequence[ScreenedRows]] | None = None
+    """A test whose branches have been made already."""
 
-    @property
-    def index(self) -> Array:
-        """The numbers of the rows, gathered from the children if they were handed down."""
-        if isinstance(self.held, np.ndarray):
-            return self.held
-        pieces, pending = [], list(self.held)
-        while pending:
-            if isinstance(held := pending.pop().held, np.ndarray):
-                pieces.append(held)
-            else:
-                pending += held
-        return np.concatenate(pieces)
+    above: Array | None = None
+    """The sorted lines of this node or of one above it, if not the whole table's."""
 
-    def hand_down(self, parts: Sequence[ScreenedRows]) -> None:
-        for part in parts:
-            part.held, part.above = part.index.copy(), part.lines
-        self.held, self.above, self.proposed = parts, self.table.lines, []
-        vars(self).pop("_whole", None)
+    def __init__(self, table: Table, rows: Rows, sums: Sums) -> None:
+        self.table, self.size, self.sums = table, len(rows.numbers), sums
+        self.held: Rows | Sequence[ScreenedRows] = rows
+        self.summary = table.target.summary(sums, rows)
 
-    @property
-    def lines(self) -> Array:
-        if self.above.shape[1] > self.size:
-            self.above = narrowed(self.above, self.index, len(self.data.target.cells))
-        return self.above
+    @staticmethod
+    def of(sample: Sample, rules: Rules, screening: Screening) -> ScreenedRows:
+        rows = Rows(np.fromiter(sample.rows, np.int64, len(sample.rows)))
+        if rules.missing == "fractional" and any(f != 1 for f in sample.rows.values()):
+            rows = Rows(rows.numbers, *over_common_denominator(sample.rows.values()))
+        return _summed(Table(sample.data, rules, screening), rows)
 
     def __len__(self) -> int:
         return self.size
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self._whole)
+        return iter(self._fractions)
 
     def __getitem__(self, row: int) -> Fraction:
-        return self._whole[row]
+        return self._fractions[row]
 
     @cached_property
-    def _whole(self) -> dict[int, Fraction]:
-        return dict.fromkeys(np.sort(self.index).tolist(), ONE)
+    def _fractions(self) -> dict[int, Fraction]:
+        numbers, shares, scale = self.rows
+        if shares is None:
+            return dict.fromkeys(numbers.tolist(), ONE)
+        fractions = {share: Fraction(share, scale) for share in set(shares)}
+        return dict(zip(numbers.tolist(), map(fractions.__getitem__, shares), strict=True))
 
-    def category_sums(self, attribute: Categorical) -> dict[str | None, Sums]:
-        """The sums of each category here, in order, and then of the missing values."""
-        codes, values = self.table.codes[attribute.name]
-        return {
-            values[code] if code < len(values) else None: self.table.target.sums(rows)
-            for code, rows in _by_key(self.index, codes[self.index]).items()
-        }
+    @property
+    def rows(self) -> Rows:
+        """The rows, gathered from the children if they were handed down."""
+        if isinstance(self.held, Rows):
+            return self.held
+        pieces, pending = [], list(self.held)
+        while pending:
+            if isinstance(held := pending.pop().held, Rows):
+                pieces.append(held.numbers)
+            else:
+                pending += held
+        return Rows(np.sort(np.concatenate(pieces)))
+
+    def hand_down(self, parts: Sequence[ScreenedRows]) -> None:
+        if all(part.rows.shares is None for part in parts) and sum(map(len, parts)) == len(self):
+            self.held, self.shortlist, self.cuts = parts, None, ()
+            vars(self).pop("_fractions", None)
+        self.above = None
+
+    def sorted_lines(self) -> Array:
+        above = self.table.sorted if self.above is None else self.above
+        if above.shape[1] > self.size:
+            self.above = above = narrowed(above, self.rows.numbers, self.table.ranks.shape[1])
+        return above
+
+    def divided(self, keys: Array, count: int) -> list[ScreenedRows]:
+        """The rows under each key from 0 up to ``count``."""
+        rows, target = self.rows, self.table.target
+        sums = map(tuple, target.sums(rows, keys - NO_BRANCH, count + 1)[1:].tolist())
+        order = keys.astype(np.min_scalar_type(-count)).argsort(kind="stable")
+        runs = pairwise(np.bincount(keys - NO_BRANCH, minlength=count + 1).cumsum().tolist())
+        return [
+            ScreenedRows(self.table, rows.at(order[start:end]), own)
+            for (start, end), own in zip(runs, sums, strict=True)
+        ]
+
+    def halves(self, cut: Cut) -> tuple[Rows, Rows]:
+        """The rows on each side of a cut."""
+        table, rows = self.table, self.rows
+        ranks = table.ranks[cut.line].take(rows.numbers)
+        after = ranks > cut.low
+        if cut.gappy and table.sets_aside:
+            return rows.where(~after), rows.where(after & (ranks < table.tops[cut.line]))
+        return rows.where(~after), rows.where(after)
+
+    def by_category(self, name: str) -> dict[str | None, ScreenedRows]:
+        """The rows of each category here, in order, and then those that have none."""
+        codes, values = self.table.codes[name]
+        present, keys = np.unique(codes[self.rows.numbers], return_inverse=True)
+        labels = (values[code] if code < len(values) else None for code in present.tolist())
+        return dict(zip(labels, self.divided(keys, len(present)), strict=True))
 
     def grouping(self, site: Site, attribute: Categorical) -> Grouping:
         if isinstance(self.summary, Medians):
             return grouped(site, attribute)
-        each = self.category_sums(attribute).items()
-        groups = [Group(value, self.table.target.summary(sums)) for value, sums in each]
+        groups = [Group(v, part.summary) for v, part in self.by_category(attribute.name).items()]
         missing = groups.pop() if groups and groups[-1].value is None else None
         return Grouping(site, attribute, tuple(groups), missing)
 
-    def partition(self, test: Test) -> Sequence[ScreenedRows]:
-        if cut := next((cut for cut in self.proposed if cut.made_by(test)), None):
-            rows = cut.line & ROW
-            halves = zip((rows[: cut.size], rows[cut.size :]), cut.sums, cut.summaries, strict=True)
-            return [ScreenedRows(self.table, half, self.lines, s, own) for half, s, own in halves]
-        divide = self._by_category if test.attribute in self.table.codes else self._by_number
-        return [ScreenedRows(self.table, part, self.lines) for part in divide(test)]
+    def lacking(self, name: str) -> Array:
+        """Whether each row's value of this attribute is missing."""
+        table, numbers = self.table, self.rows.numbers
+        if name in table.codes:
+            lacks: Array = table.codes[name][0][numbers] == len(table.codes[name][1])
+        else:
+            lacks = table.ranks[table.line_of[name], numbers] == table.tops[table.line_of[name]]
+        return lacks
 
-    def _by_category(self, test: Test) -> list[Array]:
-        codes, values = self.table.codes[test.attribute]
-        present, position = np.unique(codes[self.index], return_inverse=True)
-        taken = (branch(test, values[code] if code < len(values) else None) for code in present)
-        keys = np.array([-1 if k is None else k for k in taken], int)[position]
-        parts = _by_key(self.index, keys)
-        return [parts.get(k, self.index[:0]) for k in range(arity(test))]
+    def branches(self, test: Test) -> Array:
+        """The branch that takes each row by its own value, or ``NO_BRANCH`` if it has none."""
+        table, numbers, name = self.table, self.rows.numbers, test.attribute
+        cells, lacks = table.data.cells[name], self.lacking(name)
+        if name in table.codes:
+            codes = table.codes[name][0][numbers]
+            _, firsts, keys = np.unique(codes, return_index=True, return_inverse=True)
+            taken = (branch(test, cells[row]) for row in numbers[firsts].tolist())
+            sides = np.array([NO_BRANCH if k is None else k for k in taken], int)[keys]
+        else:
+            line = table.line_of[name]
+            ranks, holders = table.ranks[line].take(numbers), table.holders[line]
+            # A small node has fewer ranks to search than the whole table has.
+            tried = (
+                np.sort(ranks[~lacks]) if is_small(self.size) else np.arange(1, table.tops[line])
+            )
+            at = bisect_left(tried, 1, key=lambda rank: branch(test, cells[holders[rank]]) or 0)
+            sides = (ranks > (tried[at - 1] if at else 0)).astype(int)
+        sides[lacks] = NO_BRANCH
+        return sides
 
-    def _by_number(self, test: Test) -> list[Array]:
-        line, cells = (
-            self.lines[self.table.line_of[test.attribute]],
-            self.data.cells[test.attribute],
-        )
-        rows, known = line & ROW, int(line.searchsorted(LAST << 32))
-        size = bisect_left(rows, True, hi=known, key=lambda row: branch(test, cells[row]) == 1)
-        parts = [rows[:size], rows[size:known]]
-        if test.missing is not None:
-            parts[test.missing] = np.concatenate([parts[test.missing], rows[known:]])
+    def partition(self, test: Test, rules: Rules) -> Sequence[ScreenedRows]:
+        if self.foreseen and self.foreseen[0] is test:
+            return self.foreseen[1]
+        for cut in self.cuts:
+            if self._makes(test, cut):
+                return self.parted(cut)
+        return self._inheriting(self._routed(test, rules))
+
+    def _makes(self, test: Test, cut: Cut) -> bool:
+        if cut.gappy or self.table.names[cut.line] != test.attribute:
+            return False
+        low, high = self.table.gap(cut.line, cut.low, cut.high)
+        return (branch(test, low), branch(test, high)) == (0, 1)
+
+    def parted(self, cut: Cut) -> Sequence[ScreenedRows]:
+        """The two sides of a cut that sets no row aside."""
+        table, (first, second) = self.table, self.halves(cut)
+        parts = ScreenedRows(table, first, cut.before), ScreenedRows(table, second, cut.after)
+        return self._inheriting(parts)
+
+    def _inheriting(self, parts: Sequence[ScreenedRows]) -> Sequence[ScreenedRows]:
+        for part in () if self.above is None else parts:
+            part.above = None if is_small(part.size) else self.above
         return parts
 
+    def _routed(self, test: Test, rules: Rules) -> Sequence[ScreenedRows]:
+        sides, lacks, data = self.branches(test), self.lacking(test.attribute), self.table.data
+        if surrogates_of(test):
+            routes = (route(test, data.row(r), "surrogates", ()) for r in self.rows.numbers[lacks])
+            sides[lacks] = [next(iter(taken), NO_BRANCH) for taken in routes]
+        elif test.missing is not None:
+            sides[lacks] = test.missing
+        parts, left = self.divided(sides, arity(test)), lacks & (sides == NO_BRANCH)
+        if rules.missing != "fractional" or not left.any():
+            return parts
+        shared, weights = self.rows.where(left), [part.summary.weight for part in parts]
+        shares = route(test, data.row(shared.numbers[0]), "fractional", weights)
+        return [p.joined(shared, shares[k]) if k in shares else p for k, p in enumerate(parts)]
 
-def _by_key(index: Array, keys: Array) -> dict[int, Array]:
-    """The rows under each key, in the order of the keys."""
-    order = keys.argsort(kind="stable")
-    present, starts = np.unique(keys[order], return_index=True)
-    return dict(zip(present.tolist(), np.split(index[order], starts[1:]), strict=False))
+    def joined(self, more: Rows, share: Fraction) -> ScreenedRows:
+        """These rows, and this share of each of some more that have the same scale."""
+        pairs = (self.rows, share.denominator), (more, share.numerator)
+        each = [
+            (np.ones(len(r.numbers), object) if r.shares is None else r.shares) * factor
+            for r, factor in pairs
+        ]
+        numbers = np.concatenate([self.rows.numbers, more.numbers])
+        rows = Rows(numbers, np.concatenate(each), more.scale * share.denominator)
+        return _summed(self.table, rows.at(numbers.argsort(kind="stable")))
+
+
+def _summed(table: Table, rows: Rows) -> ScreenedRows:
+    (sums,) = table.target.sums(rows, np.zeros_like(rows.numbers), 1).tolist()
+    return ScreenedRows(table, rows, tuple(sums))
+
+
+def rows_of(site: Site) -> ScreenedRows:
+    return cast(ScreenedRows, site.sample.rows)
+
+
+def screened_partition(site: Site, test: Test) -> list[tuple[Sample, Summary]]:
+    """What ``core.site.partition`` gives."""
+    rows = rows_of(site)
+    parts = rows.partition(test, site.rules)
+    if len(site.path) > DEEP:
+        rows.hand_down(parts)
+    return [(Sample(rows.table.data, part), part.summary) for part in parts]

@@ -1,118 +1,173 @@
-"""Every threshold of every numeric attribute, scored at once from columns that are sorted once.
+"""Every threshold of a batch of nodes, scored at once. An array has the axes line, node and cut."""
 
-A *line* is a node's rows in the order of one attribute, each as ``rank << 32 | row``. An attribute
-with missing values has two: one with them last, and one with them first.
-"""
-
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from attrs import frozen
 
-from treelaws.core.dataset import Column
 from treelaws.core.rules import Rules
-from treelaws.fast.screen.targets import EPS, Array, Scoring, Weights, codes
-
-ROW = 2**32 - 1
-FIRST, LAST = -1, 2**31 - 1
-"""The rank of a missing value, in each of its two lines."""
-
-BLOCK = 2**15
-"""So many cuts are scored at a time, to stay in the processor's cache."""
+from treelaws.fast.screen.arithmetic import Array
+from treelaws.fast.screen.cuts import Places
+from treelaws.fast.screen.lines import BLOCK, ROW
+from treelaws.fast.screen.scoring import Scoring
+from treelaws.fast.screen.table import Table
+from treelaws.fast.screen.weights import LIGHTEST, Batch
 
 
-def sorted_lines(column: Column, index: Array) -> list[Array]:
-    """The column's line of these rows, or its two lines."""
-    if float in column.types:
-        keys = np.fromiter(column.cells, float, len(column.cells))[index]
-    else:
-        # Exact numbers may differ by less than a float can show, so they are ranked as they are.
-        values = sorted(set(column.numbers))
-        keys = codes(column.cells, values)[index].astype(float)
-        keys[keys == len(values)] = np.nan
-    order = keys.argsort()
-    keys, rows = keys[order], index[order]
-    known = len(keys) - np.count_nonzero(np.isnan(keys))
-    line = np.cumsum(np.concatenate([[False], keys[1:] != keys[:-1]])) << 32 | rows
-    if known == len(keys):
-        return [line]
-    present, missing = line[:known], rows[known:]
-    return [
-        np.concatenate([present, LAST << 32 | missing]),
-        np.concatenate([FIRST << 32 | missing, present]),
-    ]
+class Scored(NamedTuple):
+    """The cuts of some lines. One that is surely not admissible scores -inf."""
+
+    lines: Array
+    scores: Array
+    sure: Array
+    """The same, with -inf also where floats cannot tell whether a limit is met."""
+    ranks: Array
+    """The rank before each cut, and then the one after the last."""
+
+    def places(self, chosen: Array) -> Places:
+        """The cuts at these positions in the flattened scores."""
+        count, width = self.scores.shape[1:]
+        stretch = chosen // width
+        (line, node), at = np.divmod(stretch, count), chosen + stretch
+        sure = self.sure.take(chosen) > -np.inf
+        return Places(node, self.lines[line], self.ranks.take(at), self.ranks.take(at + 1), sure)
 
 
-def narrowed(lines: Array, index: Array, size: int) -> Array:
-    """The lines of just these rows, still sorted."""
-    member = np.zeros(size, bool)
-    member[index] = True
-    result = np.empty((len(lines), len(index)), np.int64)
-    for block in _blocks(lines):
-        part = lines[block].ravel()
-        (kept,) = member.take(part & ROW).nonzero()
-        part.take(kept, out=result[block].reshape(-1), mode="clip")  # The default mode copies.
-    return result
+@frozen
+class Scan:
+    """A batch, with what its cuts are scored and limited by."""
+
+    table: Table
+    batch: Batch
+    scoring: Scoring
+    rules: Rules
+    least_weight: Fraction
+    """What each side must weigh."""
+    sorted_lines: Callable[[], Array] | None = None
+    """The sorted lines of a node that is alone in its batch."""
+
+    def scored(self, lines: Array) -> Iterator[Scored]:
+        table, step = self.table, max(1, BLOCK // self.batch.numbers.size)
+        for block in (lines[start : start + step] for start in range(0, len(lines), step)):
+            bins = int(table.tops[block].max())
+            few = bins * self.scoring.kinds <= 2 * self.batch.size
+            plain = not (table.gappy[block].any() or table.screening.apart)
+            if few and plain and self.scoring.followed is not None:
+                yield self._by_counting(block, bins)
+            else:
+                yield self._in_order(block, *self._sorted(block))
+
+    @cached_property
+    def _ranks(self) -> Array:
+        return self.table.ranks_by_row.take(self.batch.numbers, axis=0).transpose(2, 0, 1).copy()
+
+    def _sorted(self, lines: Array) -> tuple[Array, Array]:
+        """The ranks and marks of each node's rows, in the order of each line."""
+        if self.sorted_lines:
+            keys = self.sorted_lines()[lines, None]
+            return keys >> 32, self._marks_by_row.take(keys & ROW)
+        keys = self._ranks[lines].astype(np.int64) << 32 | self.scoring.marks
+        keys.sort()
+        return keys >> 32, keys & ROW
+
+    @cached_property
+    def _marks_by_row(self) -> Array:
+        marks = np.empty(self.table.ranks.shape[1], self.scoring.marks.dtype)
+        marks[self.batch.numbers] = self.scoring.marks
+        return marks
+
+    def _by_counting(self, lines: Array, bins: int) -> Scored:
+        """Where values are few, the rows of each class are counted into a bin for each value."""
+        scoring, shape = self.scoring, (len(lines), len(self.batch.numbers), bins)
+        size = math.prod(shape)
+        slots = self._ranks[lines] + np.arange(0, size, bins).reshape(*shape[:2], 1)
+        slots += scoring.marks * np.int64(size)
+        counts = np.bincount(slots.ravel(), minlength=scoring.kinds * size).reshape(-1, *shape)
+        held, before = counts.sum(axis=0), counts[scoring.followed].cumsum(axis=-1).astype(float)
+        sizes = held.cumsum(axis=-1)
+        rest = self.batch.size - sizes
+        scores = scoring.formula(before, np.maximum(sizes, 1))
+        scores += scoring.formula(before[..., -1:] - before, np.maximum(rest, 1))
+        # A cut lies before each value that is here, and after the last one that was.
+        scores, lesser = scores[..., :-1], np.minimum(sizes, rest)[..., :-1]
+        scores[(held[..., 1:] == 0) | (lesser < self._fewest(self.least_weight))] = -np.inf
+        ranks = np.maximum.accumulate((held > 0) * np.arange(bins), axis=-1)
+        return Scored(lines, scores, scores, ranks)
+
+    def _in_order(self, lines: Array, ranks: Array, marks: Array) -> Scored:
+        batch = self.batch
+        weights, known = None if batch.weights is None else batch.weights.take(marks), None
+        if self.table.sets_aside and self.table.gappy[lines].any():
+            known = ranks < self.table.tops[lines, None, None]
+            weights = known * (1.0 if weights is None else weights)
+        sides = None if weights is None else np.maximum(_running(weights), LIGHTEST)
+        scores = self._scores(marks, weights, sides)
+        scores[self._no_cuts(lines, ranks)] = -np.inf
+        if known is None and batch.fractions is None:
+            fewest = self._fewest(self.least_weight if sides is None else Fraction(0))
+            scores[..., : fewest - 1] = scores[..., batch.size - fewest :] = -np.inf
+        sure = scores
+        for amounts, limit, error in () if sides is None else self._limits(marks, sides, known):
+            lesser = amounts.min(axis=0)
+            sure = np.where(lesser >= limit + error, sure, -np.inf)
+            scores = np.where(lesser >= limit - error, scores, -np.inf)
+        return Scored(lines, scores, sure, ranks)
+
+    def _scores(self, marks: Array, weights: Array | None, sides: Array | None) -> Array:
+        scoring = self.scoring
+        if scoring.sweep and (weights is None or not scoring.channels):
+            return scoring.sweep(marks)
+        assert scoring.channels
+        sums = (_running(x if weights is None else x * weights) for x in scoring.channels(marks))
+        if sides is None:
+            sizes = np.arange(1.0, self.batch.size)
+            sides = np.array([[[sizes]], [[sizes[::-1]]]])
+        before, after = scoring.formula(sums, sides)
+        scores: Array = before + after
+        return scores
+
+    def _no_cuts(self, lines: Array, ranks: Array) -> Array:
+        """Where two neighbours are not parted, or where another line makes the same cut."""
+        table, low, high = self.table, ranks[..., :-1], ranks[..., 1:]
+        barred: Array = low == high
+        if table.sets_aside:
+            barred |= high == table.tops[lines, None, None]
+        elif (second := table.first_line[lines] != lines).any():
+            barred[second] |= (low[second] == 0) | (low[second, :, :1] != 0)
+        if apart := table.screening.apart:
+            values = table.floats[lines[:, None, None], ranks]
+            low, high = values[..., :-1], values[..., 1:]
+            barred |= ~(apart(low, high) | np.isnan(low) | np.isnan(high))
+        return barred
+
+    def _fewest(self, least_weight: Fraction) -> int:
+        """The rows that a side needs, where each is whole."""
+        return min(math.ceil(max(self.rules.min_leaf, least_weight)) or 1, self.batch.size)
+
+    def _limits(
+        self, marks: Array, sides: Array, known: Array | None
+    ) -> Iterator[tuple[Array, float, Array]]:
+        """Each limit that is tried in floats: what the two sides have, its size, and the error."""
+        batch, most = self.batch, 2 * self.batch.size
+        if self.least_weight:
+            yield sides, float(min(self.least_weight / self.table.weights.unit, most)), batch.error
+        if batch.fractions is None and (known is None or self.rules.min_leaf <= 1):
+            return
+        rows = np.ones(marks.shape) if batch.fractions is None else batch.fractions.take(marks)
+        counts, weight = _running(rows if known is None else rows * known), sides.sum(axis=0)
+        if known is not None and self.rules.missing == "fractional":
+            counts += (rows * ~known).sum(axis=-1, keepdims=True) * sides / weight
+        if self.rules.min_leaf:
+            yield counts, float(min(self.rules.min_leaf, most)), most * batch.error / weight
 
 
-def cut_scores(
-    lines: Array, scoring: Scoring, weights: Weights, rules: Rules
-) -> tuple[Array, Array]:
-    """The score of each cut that may be admissible, and of each that surely is; otherwise -inf."""
-    count, n = lines.shape
-    scores = np.empty((count, n - 1))
-    floor = min(max(rules.min_leaf_weight, rules.min_branch_weight) / weights.unit, 2 * n)
-    sure = np.empty_like(scores) if floor else scores
-    for block in _blocks(lines):
-        rows, ranks = lines[block] & ROW, lines[block] >> 32
-        if weights.rough is None:
-            left, right = np.arange(1.0, n), np.arange(n - 1.0, 0, -1)
-        else:
-            left, right = _running(weights.rough.take(rows))
-        before, after = scoring.sweep(rows) if scoring.sweep else _terms(rows, scoring)
-        part = np.add(scoring.score(before, left), scoring.score(after, right), out=scores[block])
-        part[ranks[:, 1:] == ranks[:, :-1]] = -np.inf
-        if floor:
-            lighter, margin = np.minimum(left, right), 2 * (n + 4) * EPS
-            sure[block] = np.where(lighter >= float(floor) * (1 + margin), part, -np.inf)
-            part[...] = np.where(lighter >= float(floor) * (1 - margin), part, -np.inf)
-    if rules.min_leaf > 1:
-        few = min(-(-rules.min_leaf // 1), n) - 1
-        for each in (scores, sure):
-            each[:, :few] = each[:, n - 1 - few :] = -np.inf
-    return scores, sure
-
-
-def repeated_cuts(line: Array) -> Array:
-    """In a line with missing values first, the cuts that the attribute's other line also makes."""
-    ranks = line >> 32
-    repeated: Array = (ranks[:-1] == FIRST) | (ranks[0] != FIRST)
-    return repeated
-
-
-def merged_cuts(
-    lines: Array, values: Sequence[Array], apart: Callable[[Array, Array], Array]
-) -> Array:
-    """The cuts between two values that a dialect cannot tell apart."""
-    here = np.array([each.take(line & ROW) for each, line in zip(values, lines, strict=True)])
-    low, high = here[:, :-1], here[:, 1:]
-    merged: Array = ~(apart(low, high) | np.isnan(low) | np.isnan(high))
-    return merged
-
-
-def _terms(rows: Array, scoring: Scoring) -> tuple[Array, Array]:
-    assert scoring.channels
-    channels = (map(scoring.term, _running(channel)) for channel in scoring.channels(rows))
-    before, after = next(channels)
-    for left, right in channels:
-        before, after = before + left, after + right
-    return before, after
-
-
-def _running(values: Array) -> tuple[Array, Array]:
+def _running(values: Array) -> Array:
     """The sums before and after each cut. Neither is a difference, so nothing cancels."""
-    return values[:, :-1].cumsum(axis=1), values[:, :0:-1].cumsum(axis=1)[:, ::-1]
-
-
-def _blocks(lines: Array) -> list[slice]:
-    step = max(1, BLOCK // max(1, lines.shape[1]))
-    return [slice(start, start + step) for start in range(0, len(lines), step)]
+    sums = np.empty((2, *values.shape[:-1], values.shape[-1] - 1))
+    values[..., :-1].cumsum(axis=-1, out=sums[0])
+    values[..., :0:-1].cumsum(axis=-1, out=sums[1, ..., ::-1])
+    return sums

@@ -70,13 +70,9 @@ def _candidates(site: Site, among: Sequence[Attribute]) -> Iterable[Split]:
     splits = list(candidates(site, [a for a in among if a not in factors]))
     for grouping in (fastest_grouping(site, factor) for factor in factors):
         rates = {group.value: rate(group.summary, node) or 0 for group in grouping.groups}
-        aside = (
-            grouping.missing.summary if grouping.missing and site.rules.sets_missing_aside else None
-        )
-        grouping = evolve(grouping, missing=None) if aside else grouping
         for bar in sorted(set(rates.values()))[:-1]:
             own = subset_splits(grouping, [value for value, r in rates.items() if r <= bar])
-            splits += [evolve(s, unknown=aside) for s in own if admissible(site, s)]
+            splits += [split for split in own if admissible(site, split)]
     names = [attribute.name for attribute in among]
     return sorted(splits, key=lambda split: names.index(split.test.attribute))
 

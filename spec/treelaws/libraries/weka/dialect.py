@@ -1,9 +1,9 @@
 """Weka's J48 and Id3. J48 is C4.5 with a tolerance in every comparison, and no ties."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from typing import Any
 
 from attrs import evolve, frozen
 
@@ -22,10 +22,11 @@ from treelaws.core.splits import Split
 from treelaws.core.stopping import stops
 from treelaws.core.stops import Pure, Stop, TooFewRows
 from treelaws.core.summary import Summary, Tally
-from treelaws.exact.logs import Score, difference, log2, total
+from treelaws.exact.logs import Ratio, Score, log2, total
 from treelaws.exact.numbers import ZERO
-from treelaws.fast.sweep import Grouping, sweep
-from treelaws.fast.tiers import fastest_grouping
+from treelaws.fast.screen.penalty import Leaders, leaders
+from treelaws.fast.sweep import sweep
+from treelaws.fast.tiers import count_lacking, fastest_grouping, first_rows
 
 EPSILON = Fraction(1, 10**6)
 """Weka holds two numbers to be equal unless they differ by more than this."""
@@ -54,42 +55,60 @@ def _stops(site: Site) -> Iterator[Stop]:
         yield TooFewRows(node.weight, least)
 
 
+def _apart(low: Any, high: Any) -> Any:
+    """Whether a cut may fall between two neighbours. The screen asks it of whole arrays."""
+    return low + 1e-5 < high
+
+
 def _admissible(site: Site, split: Split) -> bool:
-    least = _least_weight(split, site.rules) - EPSILON
+    rules = site.rules
+    numeric = isinstance(split.test, Threshold)
+    least = (_least_weight(split.known, rules) if numeric else rules.min_branch_weight) - EPSILON
     if sum(part.weight > least for part in split.branches) < 2:
         return False
-    limited = site.rules.min_leaf or site.rules.min_leaf_weight or split.criterion.admits
+    limited = rules.min_leaf or rules.min_leaf_weight or split.criterion.admits
     return not limited or admissible(under(site, min_branch_weight=0), split)
 
 
 def _candidates(site: Site, among: Sequence[Attribute]) -> Iterator[Split]:
     """The one split that stands for each attribute."""
-    for grouping in (fastest_grouping(site, attribute) for attribute in among):
-        own = [
-            split
-            for split in sweep(grouping)
-            if (not split.gap or float(split.gap[0]) + 1e-5 < float(split.gap[1]))
-            and _admissible(site, split)
-        ]
-        attribute = grouping.attribute
+    rules = site.rules
+
+    def least(known: Summary) -> Fraction:
+        return max(_least_weight(known, rules) - EPSILON, rules.min_leaf_weight)
+
+    screened = leaders(site, among, least, EPSILON) if rules.measure.impurity is entropy else {}
+    for attribute in among:
+        own, count = screened.get(attribute.name) or _every_split(site, attribute)
         if isinstance(attribute, Numeric):
-            if own and (best := _best_threshold(grouping, own)):
+            if own and (best := _best_threshold(site, own, count)):
                 yield best
         elif own:
             yield _scan(own, lambda split: split.gain) or own[0]
-        elif site.rules.min_branch_weight < EPSILON and len(attribute.values) > 1:
+        elif rules.min_branch_weight < EPSILON and len(attribute.values) > 1:
             # Under -M 0 an empty branch is heavy enough, so a constant column lowers the average.
             yield split_by(site, Multiway(attribute.name, attribute.values))
 
 
-def _best_threshold(grouping: Grouping, own: Sequence[Split]) -> Split | None:
-    rules, weight = grouping.site.rules, grouping.site.summary.weight
-    known = sum(len(group.examples) for group in grouping.groups)
-    if 2 * _least_weight(own[0], rules) - known > EPSILON:
+def _every_split(site: Site, attribute: Attribute) -> Leaders:
+    own = [
+        split
+        for split in sweep(fastest_grouping(site, attribute))
+        if (not split.gap or _apart(*map(float, split.gap))) and _admissible(site, split)
+    ]
+    return Leaders(own, len(own))
+
+
+def _best_threshold(site: Site, own: Sequence[Split], count: int) -> Split | None:
+    rules, first, name = site.rules, own[0], own[0].test.attribute
+    # Weka counts the rows that have a value, each as a whole one.
+    lacking = count_lacking(site, name)
+    least = _least_weight(first.known, rules) if first.gap else rules.min_branch_weight
+    if 2 * least - (len(site.sample.rows) - lacking) > EPSILON:
         return None
-    best = _scan(_contending(own, weight, rules), lambda split: split.gain)
+    best = _scan(own, lambda split: split.gain)
     if best and rules.numeric_penalty:
-        best = evolve(best, penalty=log2(Fraction(len(own))) / weight)
+        best = evolve(best, penalty=log2(Fraction(count)) / site.summary.weight)
     return best if best and best.gain >= EPSILON else None
 
 
@@ -102,7 +121,7 @@ def _select(site: Site, standing: Sequence[Split]) -> Sequence[Split]:
         bar = total(gains) - Fraction(len(gains), 1000)
         standing = [split for split in standing if gains and len(gains) * split.gain >= bar]
     best = _scan((s for s in standing if s.gain != 0), lambda split: split.score)
-    return [_moved(best, data) if rules.thresholds == "training" else best] if best else []
+    return [_moved(site, best) if rules.thresholds == "training" else best] if best else []
 
 
 def _gain_error(site: Site, parts: Sequence[Summary], floats: Floats) -> Fraction:
@@ -110,55 +129,51 @@ def _gain_error(site: Site, parts: Sequence[Summary], floats: Floats) -> Fractio
     return ZERO if parts else gain_error(site, parts, floats)
 
 
-def _least_weight(split: Split, rules: Rules) -> Fraction:
+def _least_weight(known: Summary, rules: Rules) -> Fraction:
     """For a threshold: a tenth of the weight per class, but at least M and at most 25."""
     least = rules.min_branch_weight
-    if not (isinstance(split.test, Threshold) and isinstance(split.known, Tally)):
+    if not isinstance(known, Tally):
         return least
-    tenth = split.known.weight / (10 * len(split.known.classes))
+    tenth = known.weight / (10 * len(known.classes))
     return least if tenth - least < EPSILON else Fraction(25) if tenth - 25 > EPSILON else tenth
 
 
 def _scan(splits: Iterable[Split], score: Callable[[Split], Score]) -> Split | None:
     """Starting from zero, take each split that beats the last one taken by the tolerance."""
     best: Split | None = None
+    bar: Score = EPSILON
     for split in splits:
-        if difference(score(best) if best else ZERO, score(split)) > EPSILON:
+        if (own := score(split)) > bar:
             best = split
+            if isinstance(own, Ratio):
+                bar = Ratio(own.numerator + own.denominator * EPSILON, own.denominator)
+            else:
+                bar = own + EPSILON
     return best
 
 
-def _contending(splits: Sequence[Split], weight: Fraction, rules: Rules) -> Sequence[Split]:
-    """The splits that the scan's result can depend on: those chained to the best by tolerances."""
-    if rules.measure.impurity is not entropy:
-        return splits
+def _moved(site: Site, split: Split) -> Split:
+    """The threshold lowered to a value of the table, and raised over any within the tolerance.
 
-    def bits(part: Summary) -> float:
-        assert isinstance(part, Tally)
-        shares = [float(count / part.weight) for count in part.counts if count]
-        return float(part.weight / weight) * sum(p * math.log2(p) for p in shares if p)
-
-    rough = [sum(map(bits, split.branches)) for split in splits]
-    bar = max(rough)
-    for gain in sorted(rough, reverse=True):
-        bar = gain if bar - gain < 2e-6 else bar
-    return [split for split, gain in zip(splits, rough, strict=True) if gain >= bar]
-
-
-def _moved(split: Split, data: Dataset) -> Split:
-    """The threshold lowered to a value of the table, and raised over any within the tolerance."""
+    Weka reads the column in order, and takes each value that beats the last by the tolerance.
+    """
     if not isinstance(test := split.test, Threshold):
         return split
-    cells, limit = data.cells[test.attribute], test.threshold + EPSILON
-    exactly = {cell: number(cell) for cell in set(cells) - {None}}
-    taken = None
-    for value in (exactly[cell] for cell in cells if cell is not None):
-        if value < limit and (taken is None or value - taken > EPSILON):
-            taken = value
-    assert taken is not None
-    values = sorted(exactly.values())
-    threshold = values[bisect_left(values, taken + EPSILON) - 1]
-    return evolve(split, test=evolve(test, threshold=threshold))
+    cells, rows = site.data.cells[test.attribute], first_rows(site, test.attribute)
+
+    def value(row: int) -> Fraction:
+        return number(cells[row])
+
+    # Only the values that a chain of tolerances joins to the greatest can be taken last.
+    end = bisect_left(rows, test.threshold + EPSILON, key=value)
+    start = end - 1
+    while start and value(rows[start]) - value(rows[start - 1]) <= EPSILON:
+        start -= 1
+    taken, *others = map(value, sorted(rows[start:end]))
+    for other in others:
+        taken = other if other - taken > EPSILON else taken
+    last = rows[bisect_left(rows, taken + EPSILON, lo=start, key=value) - 1]
+    return evolve(split, test=evolve(test, threshold=value(last)))
 
 
 def _unweighted(data: Dataset) -> Dataset:
@@ -190,6 +205,7 @@ J48_DIALECT = Dialect(
         TEXTBOOK, stops=_stops, admissible=_admissible, candidates=_candidates, select=_select
     ),
     screened=always,
+    apart=_apart,
     drops_unlabelled=True,
     gain_error=_gain_error,
 )

@@ -1,0 +1,156 @@
+"""A class target. Its sums are the rows, and then the weight of each class."""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property, lru_cache, partial
+
+import numpy as np
+from attrs import field, frozen
+
+from treelaws.core.dataset import Categorical, Dataset
+from treelaws.core.impurity import Impurity, entropy, gini, misclassification
+from treelaws.core.splits import Split
+from treelaws.core.summary import Summary, Tally
+from treelaws.exact.logs import Exact, Logs
+from treelaws.exact.numbers import ZERO
+from treelaws.fast.screen.arithmetic import Array, codes, summed
+from treelaws.fast.screen.scoring import Scoring, greatest, logs, squares, x_log_x
+from treelaws.fast.screen.weights import Batch, Rows, Weights
+
+
+class Classes:
+    additive = True
+
+    def __init__(self, data: Dataset, weights: Weights, impurity: Impurity) -> None:
+        assert isinstance(data.target.attribute, Categorical)
+        self.classes = data.target.attribute.values
+        self.weights, self.impurity = weights, impurity
+        self.labels = codes(data.target.cells, self.classes)
+        counts = np.arange(len(self.labels) + 1.0)
+        self.rises = np.diff(x_log_x(counts) if impurity is entropy else counts**2)
+        """How much a class's term grows with each further row, where rows have no weights."""
+        self.tally = lru_cache(4096)(partial(_tally, data.target.attribute, weights.denominator))
+        """Small nodes have the same few tallies over and over."""
+
+    def sums(self, rows: Rows, groups: Array, count: int) -> Array:
+        k = len(self.classes)
+        slots = groups * k + self.labels.take(rows.numbers)
+        counts = summed(self.weights.of(rows), slots, count * k).reshape(count, k)
+        if self.weights.whole is None:
+            return np.column_stack([counts.sum(axis=1), counts])
+        return np.column_stack([summed(rows.shares, groups, count), counts])
+
+    def pure(self, sums: tuple[int, ...]) -> bool:
+        return sums.count(0) == len(sums) - 2
+
+    def summary(self, sums: tuple[int, ...], rows: Rows) -> Summary:
+        return self.tally(sums, rows.scale)
+
+    def exact_scores(self, sums: Array) -> tuple[Array, Array] | None:
+        counts = sums[:, 1:]
+        if self.impurity is gini:
+            return (counts * counts).sum(axis=1), counts.sum(axis=1)
+        return None if self.impurity is entropy else (counts.max(axis=1), np.ones(len(sums), int))
+
+    def scoring(self, batch: Batch) -> Scoring:
+        labels, k = self.labels[batch.numbers], len(self.classes)
+        followed = np.bincount(labels.ravel()).nonzero()[0]
+        formula = {gini: squares, entropy: logs, misclassification: greatest}[self.impurity]
+        sweep: Callable[[Array], Array] | None = None if formula is greatest else self._by_rises
+        if len(followed) <= 2 and self.impurity is gini:
+            # With two classes, Gini is twice the variance of either one's indicator.
+            labels, followed, k = (labels == followed[0]).view(np.uint8), np.array([1]), 2
+            sweep = _two_classes(labels)
+        bound = batch.error
+        if self.impurity is entropy:
+            lightest = 1 if batch.weights is None else batch.weights.min(axis=1, keepdims=True)
+            bound = bound * (1 + np.log(np.maximum(batch.weight, 1 / lightest)))
+
+        def channels(marks: Array) -> Iterator[Array]:
+            own = marks if batch.weights is None else labels.take(marks)
+            return ((own == label).astype(float) for label in followed)
+
+        if batch.weights is not None:
+            return Scoring(batch.positions, labels.size, bound, channels, formula)
+        return Scoring(labels, k, bound, channels, formula, sweep, followed)
+
+    def _by_rises(self, marks: Array) -> Array:
+        """A row changes its own class's term alone, so the number of classes costs nothing."""
+        n, marks = marks.shape[-1], marks.astype(self.labels.dtype)
+        order, labels = marks.argsort(kind="stable"), np.sort(marks[0])
+        order += np.arange(0, marks.size, n).reshape(*marks.shape[:-1], 1)
+        joining, leaving = np.empty((2, *marks.shape))
+        joining.ravel()[order] = self.rises[_earlier_alike(labels)]
+        leaving.ravel()[order] = self.rises[_earlier_alike(labels[:, ::-1])[:, ::-1]]
+        before = joining[..., :-1].cumsum(axis=-1)
+        after = leaving[..., :0:-1].cumsum(axis=-1)[..., ::-1]
+        sizes = np.arange(1.0, n)
+        if self.impurity is entropy:
+            scores: Array = before + after - (x_log_x(sizes) + x_log_x(sizes[::-1]))
+        else:
+            scores = before / sizes + after / sizes[::-1]
+        return scores
+
+
+def _tally(target: Categorical, denominator: int, sums: tuple[int, ...], scale: int) -> Tally:
+    counts = tuple(Fraction(count, denominator * scale) if count else ZERO for count in sums[1:])
+    return Tally(Fraction(sums[0], scale), target.values, counts, target.losses)
+
+
+def _two_classes(labels: Array) -> Callable[[Array], Array]:
+    """The sweep for labels of 0 and 1, of which a share p are 1.
+
+    A cut after m of n rows, with s ones before it, scores n p² + (s − m p)² n / (m (n − m)).
+    """
+    n = labels.shape[1]
+    sizes, share = np.arange(1.0, n), labels.sum(axis=1, keepdims=True) / n
+    expected, factor, uncut = sizes * share, n / (sizes * sizes[::-1]), n * share * share
+
+    def sweep(marks: Array) -> Array:
+        scores: Array = marks[..., :-1].astype(int).cumsum(axis=-1) - expected
+        scores *= scores
+        scores *= factor
+        scores += uncut
+        return scores
+
+    return sweep
+
+
+def _earlier_alike(labels: Array) -> Array:
+    """How many equal labels stand just before each one."""
+    places, starts = np.arange(labels.shape[1]), np.zeros(labels.shape, int)
+    starts[:, 1:] = (labels[:, 1:] != labels[:, :-1]) * places[1:]
+    earlier: Array = places - np.maximum.accumulate(starts, axis=1)
+    return earlier
+
+
+@frozen
+class Counted(Split):
+    """A split under entropy, scored straight from its class weights as whole numbers.
+
+    With f(x) = x log₂ x, a part of weight w holds f(w) − Σ f(c) bits.
+    """
+
+    parts: Sequence[Sequence[int]] = field(kw_only=True)
+    aside: int = field(kw_only=True)
+
+    @cached_property
+    def gain(self) -> Exact:
+        classes = list(map(sum, zip(*self.parts, strict=True)))
+        added = [sum(classes), *(count for part in self.parts for count in part)]
+        gain = _bits(added, [*classes, *map(sum, self.parts)], sum(classes) + self.aside)
+        return gain - self.penalty if self.penalty else gain
+
+    @cached_property
+    def split_information(self) -> Exact:
+        weights = [*map(sum, self.parts), self.aside]
+        return _bits([sum(weights)], weights, sum(weights))
+
+
+def _bits(added: Sequence[int], taken: Sequence[int], weight: int) -> Logs:
+    times = dict.fromkeys(sorted([*added, *taken]), 0)
+    for x in added:
+        times[x] += x
+    for x in taken:
+        times[x] -= x
+    return Logs(tuple((x, Fraction(k, weight)) for x, k in times.items() if k and x > 1))
