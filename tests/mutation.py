@@ -38,6 +38,8 @@ TESTS = {
     "audit": "tests/audit tests/examples spec/treelaws/audit tests/formats/test_trees.py "
     "tests/formats/test_typed_and_printed.py tests/peers/test_scikit_learn_releases.py "
     "tests/peers/test_scikit_learn.py tests/core/test_poisson.py "
+    "tests/core/test_costs_and_surrogates.py tests/peers/test_onnx.py "
+    "tests/testing/test_inference.py "
     "tests/laws/test_pruning.py::test_pruned_trees_conform",
 }
 SLOWEST = "screen_agrees only_all depth_is ctrl_c jobs mangled closed_pipe new_impurity"

@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests import survey_of_fits
 from treelaws import to_text
 from treelaws.testing import conform
 
@@ -24,6 +25,7 @@ LEARNERS = {
     "scikit-learn": ("scikit-learn", "scikit-learn", "scikit_learn.py"),
     "rpart": ("r-cran-rpart", "cart-regression", "with_rpart.py"),
     "imodels, GreedyTreeClassifier": ("imodels", "scikit-learn", "with_imodels.py"),
+    "imodels, C45TreeClassifier": ("imodels", "c45", "with_imodels_c45.py"),
     "Weka, Id3": ("weka", "id3", "with_weka.py Id3"),
     "Weka, SimpleCart": ("weka", "cart", "with_weka.py SimpleCart"),
     "Weka, REPTree": ("weka", "cart-regression", "with_weka.py REPTree"),
@@ -66,6 +68,7 @@ def installed(folder):
         wanted = f"ml-cart@{VERSIONS['ml-cart']}"
         subprocess.run(["npm", "install", "--silent", "--prefix", folder, wanted], check=True)
     os.environ.update(NODE_PATH=str(folder / "node_modules"), PYSPARK_PYTHON=str(python))
+    os.environ["PYTHONHASHSEED"] = "0"  # One learner takes its categories in the order of a set.
     return python
 
 
@@ -123,4 +126,5 @@ if __name__ == "__main__":
         (folder / f"{name}.rst").write_text(text, "utf-8")
     kept = (folder / f"{name}.rst" for name in LEARNERS)
     page = HEAD + "\n".join(path.read_text("utf-8") for path in kept if path.exists())
+    page += "\n" + survey_of_fits.section(folder)
     (DOCS / "libraries" / "survey.rst").write_text(page, "utf-8")

@@ -1,12 +1,16 @@
 import mlpack
 import numpy as np
-from protocol import cut, leaf, serve
+import pandas as pd
+from protocol import among, coded, cut, leaf, serve
 
 
 def fit(X, y, rules, attributes):
     classes, depth = sorted(set(y)), rules["max_depth"]
+    frame = pd.DataFrame(coded(X, attributes), dtype=float)
+    for k in (k for k, a in enumerate(attributes) if "values" in a):
+        frame[k] = pd.Categorical(frame[k], range(len(attributes[k]["values"])))
     model = mlpack.decision_tree_train(
-        training=np.array(X, float),
+        training=frame,
         labels=np.array([classes.index(label) for label in y]),
         minimum_leaf_size=rules["min_leaf"],
         minimum_gain_split=1e-12,
@@ -19,9 +23,13 @@ def fit(X, y, rules, attributes):
         if not children:
             return leaf(classes[int(stored.argmax())])
         below = (node(child["smartPointer"]["ptr_wrapper"]["data"]) for child in children)
-        return cut(attributes[own["splitDimension"]], float(stored[0]), below)
+        if "values" not in (attribute := attributes[own["splitDimension"]]):
+            return cut(attribute, float(stored[0]), below)
+        if own["dimensionType"]:
+            return among(attribute, attribute["values"], below, "multiway")
+        return among(attribute, attribute["values"][: int(stored[0]) + 1], below)
 
     return node(model.get_cpp_params()["DecisionTreeModel"]["tree"])
 
 
-serve(fit, lacks=lambda rules: rules["min_split"] > 2)
+serve(fit, ["numeric", "categorical"], lacks=lambda rules: rules["min_split"] > 2)

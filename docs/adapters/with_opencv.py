@@ -3,7 +3,7 @@ import tempfile
 
 import cv2
 import numpy as np
-from protocol import cut, leaf, serve
+from protocol import among, coded, cut, leaf, serve
 
 
 def fit(X, y, rules, attributes):
@@ -12,7 +12,9 @@ def fit(X, y, rules, attributes):
     model.setMaxDepth(25 if rules["max_depth"] is None else rules["max_depth"])
     model.setMinSampleCount(rules["min_split"] - 1)
     labels = np.array([classes.index(label) for label in y], np.int32)
-    model.train(np.array(X, np.float32), cv2.ml.ROW_SAMPLE, labels)
+    rows = np.array(coded(X, attributes), np.float32)
+    kinds = np.array([*("values" in a for a in attributes), True], np.uint8)
+    model.train(cv2.ml.TrainData_create(rows, cv2.ml.ROW_SAMPLE, labels, varType=kinds))
     with tempfile.NamedTemporaryFile("r", suffix=".json") as saved:
         model.save(saved.name)
         listed = iter(json.load(saved)["opencv_ml_dtree"]["nodes"])
@@ -20,10 +22,15 @@ def fit(X, y, rules, attributes):
     def node():
         if "splits" not in (own := next(listed)):
             return leaf(classes[int(own["value"])])
-        split = own["splits"][0]
-        return cut(attributes[split["var"]], float(np.float32(split["le"])), [node(), node()])
+        split, below = own["splits"][0], [node(), node()]
+        if "values" not in (attribute := attributes[split["var"]]):
+            return cut(attribute, float(np.float32(split["le"])), below)
+        # The file numbers the categories that the table has, and lists one side's.
+        present = [attribute["values"][int(code)] for code in np.unique(rows[:, split["var"]])]
+        named = [present[k] for k in split.get("in", split.get("not_in"))]
+        return among(attribute, named, below if "in" in split else below[::-1])
 
     return node()
 
 
-serve(fit, lacks=lambda rules: rules["min_leaf"] > 1)
+serve(fit, ["numeric", "categorical"], lacks=lambda rules: rules["min_leaf"] > 1)

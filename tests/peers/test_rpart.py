@@ -119,15 +119,23 @@ def test_the_exporter_stops_unless_it_has_the_fits_own_table(call, what, tmp_pat
         run_r(f"k <- kyphosis; f <- Kyphosis ~ .; save({call}, 'fit')", tmp_path)
 
 
+LONG = [pytest.mark.slow, pytest.mark.long]
+WHOLE_WEIGHTS = "if (!is.null(w)) w <- ceiling(3 * w / max(w))"
+
+
 @pytest.mark.parametrize(
-    "count", [40, pytest.param(600, marks=[pytest.mark.slow, pytest.mark.long])]
+    ("count", "weights"),
+    [(40, ""), pytest.param(600, "", marks=LONG), pytest.param(600, WHOLE_WEIGHTS, marks=LONG)],
+    ids=["few", "many", "whole weights"],
 )
-def test_the_whole_of_cart_gets_a_verdict_and_rs_own_predictions(count, tmp_path):
-    fits = rpart_fits(count, tmp_path, WHOLE_CART)
+def test_the_whole_of_cart_gets_a_verdict_and_rs_own_predictions(count, weights, tmp_path):
+    fits = rpart_fits(count, tmp_path, WHOLE_CART + weights)
     verdicts = Counter(outcome(tl.check(*fit)) for fit in fits.values())
     print("rpart, the whole of CART", verdicts)
     assert verdicts["violates"] == 0
     assert verdicts["undecided"] < 0.01 * count
+    # With fractional weights, rpart's own NaN does lose gains that matter.
+    assert not weights or verdicts["conforms"] > 0.99 * count
     for name, fit in fits.items():
         ours, theirs = tl.predict(*fit), (tmp_path / f"{name}.txt").read_text().split()
         if not isinstance(ours[0], str):
@@ -191,4 +199,16 @@ def test_rounding_may_choose_the_last_resort(tmp_path):
     """
     tree, data = run_r(script, tmp_path)["tie"]
     assert [node.claims[0].value for node in tree.nodes] == [6, 4, 2]
+    assert tl.check(tree, data).verdict == "conforms"
+
+
+def test_rounding_may_tip_two_ties_in_opposite_ways(tmp_path):
+    script = """
+    data <- data.frame(p = rep(c(1:5, NA), 2), half = rep(0:1, each = 6),
+                       y = c(0, 0, 0, 9, 9, 4, 100, 100, 109, 109, 109, 104))
+    w <- c(1, 2, 3, 3, 3, 1, 3, 3, 1, 2, 3, 1) / 10
+    save(rpart(y ~ ., data, w, minsplit = 2, maxdepth = 2, cp = 0), data, "ties")
+    """
+    tree, data = run_r(script, tmp_path)["ties"]
+    assert [node.rows for node in tree.nodes if not node.test] == [4, 2, 2, 4]
     assert tl.check(tree, data).verdict == "conforms"

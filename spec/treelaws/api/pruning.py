@@ -126,7 +126,7 @@ def _fit(tree: ForeignTree, number: int, site: Site) -> Recursion[core.Node]:
             raise InputError(f"the {node.omits} of node {number} is not given")
         return core.Leaf(site.summary, node.answer, node.stop)
     dialect = dialect_of(site.rules)
-    parts = site.below(dialect.routed(site, node.test))
+    parts = site.below(dialect.routed(site, node.test, tree.below(node)))
     if sum(part.summary.rows for part in parts) != site.summary.rows and not dialect.strands_rows:
         raise InputError(f"node {number} has no branch for some of its rows: check shows which")
     children = yield (

@@ -9,7 +9,7 @@ from functools import cached_property
 from attrs import frozen
 
 from treelaws.audit import rounding
-from treelaws.audit.foreign import ForeignTree
+from treelaws.audit.foreign import ForeignNode, ForeignTree
 from treelaws.audit.remarks import Remark
 from treelaws.audit.rounding import Floats
 from treelaws.core.dataset import Dataset, Row
@@ -44,7 +44,7 @@ def always(rules: Rules) -> bool:
     return True
 
 
-def _as_written(site: Site, test: Test) -> Test:
+def _as_written(site: Site, test: Test, below: Sequence[ForeignNode]) -> Test:
     return test
 
 
@@ -104,8 +104,8 @@ class Dialect:
     """Whether that is in float32."""
     settled: Callable[[Site, Mapping[str, Fraction]], Rules] = _as_stated
     """The rules, with what depends on the root and on the classes' reweighting worked out."""
-    routed: Callable[[Site, Test], Test] = _as_written
-    """A stated test, with whatever the library does to missing values and does not write down."""
+    routed: Callable[[Site, Test, Sequence[ForeignNode]], Test] = _as_written
+    """A stated test, given its children, with what the library does to missing values unstated."""
     agreement: Callable[[Site, Test, Surrogate], Fraction] = agreement
     """What the library ranks surrogates by."""
     strands_rows: bool = False

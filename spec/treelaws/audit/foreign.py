@@ -48,6 +48,11 @@ class ForeignNode:
     rest: tuple[str, ...] | None = field(default=None, eq=False)
     """The categories of a subset's second branch, if they are listed."""
 
+    @property
+    def rows(self) -> Exact | None:
+        """The number of rows that the node claims."""
+        return next((claim.value for claim in self.claims if claim.quantity == "rows"), None)
+
 
 @frozen
 class Caveat:
@@ -126,6 +131,10 @@ class ForeignTree:
     @property
     def target_name(self) -> str | None:
         return self.target if isinstance(self.target, str | None) else self.target.name
+
+    def below(self, node: ForeignNode) -> list[ForeignNode]:
+        """The node's children."""
+        return [self.nodes[child] for child in node.children]
 
     def trails(self) -> Iterator[tuple[int, Trail[Condition]]]:
         """Each node's number and the conditions that lead to it, parents first."""

@@ -42,6 +42,6 @@ def judge_surrogates(visit: Visit, test: Test) -> Remark | None:
             scores, cause = (agrees(own), agrees(best)), Cause.SURROGATE_AGREES_LESS
             return visit.remark("split.surrogate", "violation", cause, own, [best], scores)
     weights = [part.weight for part in site.sample.divide(main).branches]
-    if test.missing not in (None, right.missing) and weights[0] != weights[1]:
+    if {test.missing, right.missing} == {0, 1} and weights[0] != weights[1]:
         return visit.remark("split.surrogate", "violation", Cause.LAST_RESORT, test)
     return None

@@ -82,7 +82,7 @@ class Walk:
         self.note(*judge_claims(visit), *judge_answer(visit))
         if (stated := visit.node.test) is None:
             return self.leaf(visit, model)
-        stated = self.audit.dialect.routed(visit.site, stated)
+        stated = self.audit.dialect.routed(visit.site, stated, self.audit.tree.below(visit.node))
         (site,) = self.audit.dialect.narrowed(visit.site, stated)
         decision = decide(without_pre_pruning(site)) if self.deciding else Decision(())
         tests = readings(visit, stated, decision.outcomes, model)

@@ -102,7 +102,9 @@ def _reproduced(
             return {leaf}
         grows, stops = True in exceeds(limit, alpha), False in exceeds(limit, alpha)
         kept: set[Estimate] = set()
-        for test in [audit.dialect.routed(site, given)] if given else tests(site) if grows else []:
+        if node and given:
+            given = audit.dialect.routed(site, given, audit.tree.below(node))
+        for test in [given] if given else tests(site) if grows else []:
             stops |= test is None
             if test is None or (stops and node and not given and pruned_at == alpha):
                 continue

@@ -19,7 +19,6 @@ from treelaws.audit.rounding import (
     under,
     value_error,
 )
-from treelaws.audit.tree import conforms, judge_tree
 from treelaws.core.candidates import admissible, candidates
 from treelaws.core.dataset import Attribute, Categorical
 from treelaws.core.decision import TEXTBOOK
@@ -81,15 +80,7 @@ def _review(
     remarks: Sequence[Remark], audit: Audit, summaries: Mapping[int, Summary]
 ) -> Sequence[Remark]:
     options, risk = options_of(audit.root.rules), audit.root.summary.error
-    found = review_cp(remarks, audit, options.cp * risk, max(options.cp, options.pruned_at) * risk)
-    data = audit.root.data
-    may_tip = data.weights and not all(column.complete for column in data.columns)
-    if may_tip and options.tied_side is None and any(r.grade == "violation" for r in found):
-        for side in () if audit.floats.exact_counts else (0, 1):
-            root = under(audit.root, dialect=evolve(options, tied_side=side))
-            if conforms(tipped := evolve(audit, root=root)):
-                return judge_tree(tipped).remarks
-    return found
+    return review_cp(remarks, audit, options.cp * risk, max(options.cp, options.pruned_at) * risk)
 
 
 def _gain_error(site: Site, parts: Sequence[Summary], floats: Floats) -> Fraction:

@@ -23,8 +23,6 @@ class Rpart:
     costs: tuple[tuple[str, Fraction], ...] = ()
     factors: Mapping[str, Fraction] = field(factory=dict, eq=False, repr=False)
     """What priors and losses have multiplied each class's weights by."""
-    tied_side: int | None = field(default=None, eq=False, repr=False)
-    """The side that rounded sums make the heavier, where a test's two sides weigh the same."""
 
 
 def options_of(rules: Rules | None) -> Rpart:

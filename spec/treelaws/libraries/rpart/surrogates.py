@@ -1,12 +1,13 @@
 """Where rpart's surrogates, and its last resort, depart from the textbook's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import accumulate
 
 from attrs import evolve
 
-from treelaws.audit.foreign import ForeignTree
+from treelaws.audit.foreign import ForeignNode, ForeignTree
+from treelaws.audit.rounding import FLOAT64, Floats
 from treelaws.audit.surrogates import bare
 from treelaws.core.dataset import Attribute, Example, Numeric, Row
 from treelaws.core.routing import Multiway, Subset, Surrogate, Test, Threshold, branch, route
@@ -96,15 +97,25 @@ def with_its_surrogates(site: Site, test: Test) -> Test:
     return routed(site, evolve(test, surrogates=tuple(own for _, own in kept)))
 
 
-def routed(site: Site, test: Test) -> Test:
-    """In training, the last resort is the side that the test alone made heavier, if one is."""
+def routed(site: Site, test: Test, below: Sequence[ForeignNode] = ()) -> Test:
+    """In training, the last resort is the side that the test alone made heavier, if one is.
+
+    Rounded sums can tip a tie either way. The children's counts of rows then show which.
+    """
     options = options_of(site.rules)
     if site.rules.missing != "surrogates" or not isinstance(test, Threshold | Subset):
         return test
+    if options.usesurrogate != 2 or not options.maxsurrogate:
+        return evolve(test, missing=None)
     weights = _side_weights(site, test)
-    heavier = options.tied_side if weights[0] == weights[1] else weights.index(max(weights))
-    follows = options.usesurrogate == 2 and options.maxsurrogate
-    return evolve(test, missing=heavier if follows else None)
+    if weights[0] != weights[1]:
+        return evolve(test, missing=weights.index(max(weights)))
+    forms = [evolve(test, missing=side) for side in (None, 0, 1)]
+    if below and not Floats.on(site, FLOAT64).exact_counts:
+        for form in forms:
+            if [part.summary.rows for part in site.below(form)] == [node.rows for node in below]:
+                return form
+    return forms[0]
 
 
 def last_resort(tree: ForeignTree, number: int) -> int | None:
@@ -112,7 +123,7 @@ def last_resort(tree: ForeignTree, number: int) -> int | None:
     node = tree.nodes[number]
     if node.test and node.test.missing is not None:
         return node.test.missing
-    rows = [[c.value for c in tree.nodes[k].claims if c.quantity == "rows"] for k in node.children]
+    rows = [child.rows or ZERO for child in tree.below(node)]
     follows = options_of(tree.rules).usesurrogate == 2 and tree.numbered
     return rows.index(max(rows)) if follows and rows[0] != rows[-1] else None
 
