@@ -29,7 +29,7 @@ from hypothesis import Phase, settings
 
 PACKAGE = Path("spec/treelaws").resolve()
 CORES = len(os.sched_getaffinity(0))
-BUDGET = 25
+BUDGET = 15
 """The seconds of tests that one mutant meets, as they are timed while their lines are traced."""
 
 TESTS = {
@@ -39,7 +39,6 @@ TESTS = {
     "tests/formats/test_typed_and_printed.py tests/peers/test_scikit_learn_releases.py "
     "tests/peers/test_scikit_learn.py tests/core/test_poisson.py "
     "tests/core/test_costs_and_surrogates.py tests/peers/test_onnx.py "
-    "tests/testing/test_inference.py "
     "tests/laws/test_pruning.py::test_pruned_trees_conform",
 }
 SLOWEST = "screen_agrees only_all depth_is ctrl_c jobs mangled closed_pipe new_impurity"

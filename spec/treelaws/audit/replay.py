@@ -1,6 +1,7 @@
 """Judging a tree against whole right trees, where pruning moves tests and no node stands alone."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import cache, partial
 
 from toolz import first
@@ -10,7 +11,7 @@ from treelaws.audit.dialect import Audit
 from treelaws.audit.remarks import ALeaf, Cause, Remark
 from treelaws.audit.search import Budget, cuts_only, pruned_trees
 from treelaws.audit.visit import Visit
-from treelaws.core.best_first import Bud, Plan, Turn, next_splits, plans, trees_of
+from treelaws.core.best_first import Bud, Plan, Turn, next_splits, plans, trees_of, worth
 from treelaws.core.candidates import split_by
 from treelaws.core.decision import Outcome, decide
 from treelaws.core.prune import prune
@@ -20,6 +21,7 @@ from treelaws.core.splits import Split
 from treelaws.core.stops import Pruned
 from treelaws.core.summary import Summary
 from treelaws.core.tree import Branch, Leaf, Node
+from treelaws.exact.numbers import ZERO
 
 
 def right_trees(audit: Audit) -> Iterator[Node]:
@@ -104,41 +106,60 @@ def branch_against(
 
 
 def best_first_models(audit: Audit) -> Iterator[Node]:
-    """The right trees under a limit on leaves, pruned. Ties like the judged tree's come first."""
-    root, limit, made = audit.root, audit.root.rules.max_leaves or 1, set(_divisions(audit))
+    """The right trees under a limit on leaves, pruned: the first, and then all."""
+    yield _pruned(first(plans(audit.root, audit.root.rules.max_leaves or 1)))
+    yield from map(_pruned, _plans(audit, choices, ZERO))
 
-    def pruned(plan: Plan) -> Node:
-        node = first(trees_of(plan))
-        for method in root.rules.pruning:
-            node = prune(node, root, method).node
-        return node
 
-    def search(right: Callable[[Site], Iterable[Outcome]], budget: Budget) -> Iterator[Plan]:
-        @cache
-        def below(bud: Bud, test: Test) -> list[Bud]:
-            return list(map(as_bud, bud.site.below(test)))
+def rough_best_first_models(audit: Audit) -> Iterator[Node]:
+    """Those that the library's floats could take for right."""
+    slack = audit.pruning_error * audit.root.summary.weight
+    return map(_pruned, _plans(audit, lambda site: rough_choices(site, audit), slack))
 
-        def as_bud(site: Site) -> Bud:
-            return Bud(site, list(distinct(site, sorted(right(site), key=partial(unlike, site)))))
 
-        def unlike(site: Site, choice: Outcome) -> bool:
-            return isinstance(choice, Split) and _division(site, choice.test) not in made
+def _pruned(plan: Plan) -> Node:
+    node, root = first(trees_of(plan)), plan[0].site
+    for method in root.rules.pruning:
+        node = prune(node, root, method).node
+    return node
 
-        top, seen = as_bud(root), set()
-        pending: list[tuple[list[Bud], list[Turn]]] = [([top], [])]
-        while pending:
-            buds, turns = pending.pop()
-            if not (chosen := next_splits(buds, limit)):
-                budget.left -= len(audit.tree.nodes)
-                yield top, turns
-            for bud, split in sorted(chosen, key=lambda o: unlike(o[0].site, o[1]))[::-1]:
-                after = [*(own for own in buds if own is not bud), *below(bud, split.test)]
-                if (state := frozenset(after)) not in seen:
-                    seen.add(state)
-                    budget.spend()
-                    pending.append((after, [*turns, (bud, split, below(bud, split.test))]))
 
-    yield pruned(first(plans(root, limit)))
-    yield from map(pruned, search(choices, Budget()))
-    if audit.pruning_error:
-        yield from map(pruned, search(lambda site: rough_choices(site, audit), Budget()))
+def _plans(
+    audit: Audit, right: Callable[[Site], Iterable[Outcome]], slack: Fraction
+) -> Iterator[Plan]:
+    """One order of growth for each tree, where a split within the slack of the best may be next.
+
+    Splits like the judged tree's are tried first.
+    """
+    limit, made, budget = audit.root.rules.max_leaves or 1, set(_divisions(audit)), Budget()
+
+    def unlike(site: Site, choice: Outcome) -> bool:
+        return isinstance(choice, Split) and _division(site, choice.test) not in made
+
+    def as_bud(site: Site) -> Bud:
+        return Bud(site, list(distinct(site, sorted(right(site), key=partial(unlike, site)))))
+
+    @cache
+    def below(bud: Bud, test: Test) -> list[Bud]:
+        return list(map(as_bud, bud.site.below(test)))
+
+    def next_turns(buds: Sequence[Bud]) -> list[tuple[Bud, Split]]:
+        if not (chosen := next_splits(buds, limit)) or not slack:
+            return chosen
+        bar = worth(chosen[0][0].site, chosen[0][1]) - slack
+        offers = ((bud, own) for bud in buds for own in bud.outcomes if isinstance(own, Split))
+        return [(bud, split) for bud, split in offers if worth(bud.site, split) >= bar]
+
+    top, seen = as_bud(audit.root), set()
+    pending: list[tuple[list[Bud], list[Turn]]] = [([top], [])]
+    while pending:
+        buds, turns = pending.pop()
+        if not (chosen := next_turns(buds)):
+            budget.left -= len(audit.tree.nodes)
+            yield top, turns
+        for bud, split in sorted(chosen, key=lambda o: unlike(o[0].site, o[1]))[::-1]:
+            after = [*(own for own in buds if own is not bud), *below(bud, split.test)]
+            if (state := frozenset(after)) not in seen:
+                seen.add(state)
+                budget.spend()
+                pending.append((after, [*turns, (bud, split, below(bud, split.test))]))

@@ -1,6 +1,7 @@
 """The audit of a whole tree: a walk or a replay, and then what no one node can show."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 
 from attrs import evolve
 from toolz import unique
@@ -9,10 +10,11 @@ from treelaws.audit.best_first import review_leaf_limit
 from treelaws.audit.dialect import Audit
 from treelaws.audit.foreign import ForeignTree
 from treelaws.audit.remarks import Cause, Remark, misshapes, verdict
-from treelaws.audit.replay import best_first_models, right_trees
-from treelaws.audit.search import Budget, OverBudgetError, cuts_only
+from treelaws.audit.replay import best_first_models, right_trees, rough_best_first_models
+from treelaws.audit.search import BUDGET, OverBudgetError, cuts_only
 from treelaws.audit.swaps import suspected_swaps
 from treelaws.audit.walk import Audited, HaltError, OnLeaf, Walk
+from treelaws.core.tree import Node
 from treelaws.exact.numbers import ZERO
 
 
@@ -76,24 +78,36 @@ def _swap(audit: Audit, faulty: set[int]) -> list[Remark]:
 
 def _by_replay(audit: Audit) -> Audited:
     """The audit against the right tree that this one follows furthest."""
-    tried: list[tuple[int, Audited]] = []
+    limited = audit.root.rules.max_leaves
+    done, searched = _nearest(audit, (best_first_models if limited else right_trees)(audit))
+    if not (faults := list(filter(misshapes, done.remarks))):
+        return done
+    if limited and audit.pruning_error:
+        rough, all_rough = _nearest(audit, rough_best_first_models(audit), done)
+        if not any(map(misshapes, rough.remarks)):
+            return evolve(rough, remarks=(faults[0].excused(audit.pruning_error), *rough.remarks))
+        searched = searched and all_rough
     # Tied answers change validation losses, and a leaf that stops takes only the first.
-    exhaustive = audit.root.validation is None and 1000 * audit.pruning_error <= audit.negligible
-    models = best_first_models if audit.root.rules.max_leaves else right_trees
+    if searched and not audit.root.validation and 1000 * audit.pruning_error <= audit.negligible:
+        return done
+    unsure = (
+        r.unsure(Cause.NEAREST_TREE, budget=BUDGET) if misshapes(r) else r for r in done.remarks
+    )
+    return evolve(done, remarks=tuple(unsure))
+
+
+def _nearest(audit: Audit, models: Iterable[Node], *tried: Audited) -> tuple[Audited, bool]:
+    """The audit whose first fault of shape lies deepest, and whether the search kept its budget."""
+
+    def depth(done: Audited) -> float:
+        return min((len(r.conditions) for r in done.remarks if misshapes(r)), default=math.inf)
+
+    found = list(tried)
     try:
-        for model in unique(models(audit)):
-            done = Walk(audit)(model)
-            faults = list(filter(misshapes, done.remarks))
-            if not faults:
-                return done
-            tried.append((min(len(fault.conditions) for fault in faults), done))
+        for model in unique(models):
+            found.append(Walk(audit)(model))
+            if depth(found[-1]) == math.inf:
+                break
     except OverBudgetError:
-        exhaustive = False
-    done = max(tried, key=lambda pair: pair[0])[1]
-
-    def unsure(remark: Remark) -> Remark:
-        if exhaustive or not misshapes(remark):
-            return remark
-        return remark.unsure(Cause.NEAREST_TREE, budget=Budget().nodes)
-
-    return Audited(tuple(map(unsure, done.remarks)), done.summaries)
+        return max(found, key=depth), False
+    return max(found, key=depth), True

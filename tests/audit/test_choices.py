@@ -1,0 +1,241 @@
+"""The right choices at a node, where validation rows, floats or a learner's habits add to them."""
+
+from fractions import Fraction as F
+
+import pytest
+from attrs import evolve
+
+import treelaws as tl
+from tests.audits import HAIR, audit, fork, judged, leaf
+from tests.tables import ABSOLUTE, table
+from treelaws.audit.choices import (
+    choices,
+    distinct,
+    pre_pruning_allows,
+    right_answers,
+    rough_choices,
+    without_pre_pruning,
+)
+from treelaws.audit.predictions import Prediction, explained
+from treelaws.audit.search import Budget, OverBudgetError
+from treelaws.core.routing import Presence, Subset, Threshold
+from treelaws.core.splits import Split
+
+HELD_OUT = evolve(tl.CART, pruning=[tl.ReducedError()])
+
+
+def shown(outcomes):
+    return [own.test if isinstance(own, Split) else own.value for own in outcomes]
+
+
+def cut(threshold, missing=None):
+    return Threshold("x0", F(threshold), missing)
+
+
+def site_of(rows, rules=tl.CART, held_out=None):
+    return audit(leaf(), table(rows), rules, validation=held_out and table(held_out)).root
+
+
+@pytest.mark.parametrize(
+    ("rows", "held_out", "changes", "forms"),
+    [
+        ("0:P 8:Q", "8:P 2:P 0:P 7:P 9:P 1:P", {}, [cut(4), cut(0), cut(1), cut(2), cut(7)]),
+        ("0:P 8:Q", "9:P", {}, [cut(4)]),
+        ("0:P 8:Q", "2:P", {"thresholds": "training"}, [cut(0)]),
+        ("0:P 8:Q", "0:P ?:P", {}, [cut(4), cut(4, 0), cut(4, 1)]),
+        ("0:P 8:Q", "0:P ?:P", {"missing": "fractional"}, [cut(4)]),
+        ("0:P 8:Q ?:P", "0:P ?:P", {}, [cut(4, 0)]),
+        ("0:P ?:Q", "5:P", {}, [Presence("x0")]),
+        ("a:P b:Q", "a:P", {}, [Subset("x0", ("a",))]),
+        ("a:P b:Q", "e:P c:P d:P f:P", {}, [Subset("x0", tuple(v)) for v in ("a", "acdef")]),
+    ],
+)
+def test_a_split_comes_in_each_form_that_validation_rows_tell_apart(rows, held_out, changes, forms):
+    assert shown(choices(site_of(rows, evolve(HELD_OUT, **changes), held_out))) == forms
+
+
+def test_zero_gain_may_go_either_way():
+    rules = evolve(tl.CART, zero_gain="either")
+    assert shown(choices(site_of("0:P 0:Q 8:P 8:Q", rules))) == ["low-gain", cut(4)]
+    assert shown(choices(site_of("0:P 8:Q", rules))) == [cut(4)]
+
+
+def test_pre_pruning_is_set_aside_to_find_the_best_splits():
+    site = site_of("0:P 8:Q", held_out="8:P")
+    assert site.rules.pre_pruning
+    assert not without_pre_pruning(site).rules.pre_pruning
+
+
+def test_any_median_may_meet_the_validation_rows():
+    rules = evolve(ABSOLUTE, pruning=[tl.ReducedError()])
+    assert right_answers(site_of("1:0 1:8", rules, "1:0 1:3 1:8 1:9")) == [4, 0, 8, 3]
+
+
+@pytest.mark.parametrize(
+    ("rows", "held_out", "ties", "allowed"),
+    [
+        ("0:P 0:P 8:Q", "8:Q", "cut", (True, False)),
+        ("0:P 0:P 8:Q", "8:P", "keep", (False, True)),
+        ("0:P 0:P 8:Q", "0:P", "either", (True, True)),
+        ("0:P 0:P 8:Q", "0:P", "keep", (True, False)),
+        ("0:P 0:P 8:Q", "0:P", "cut", (False, True)),
+        ("0:P 0:P 8:Q 8:P", "8:Q", "cut", (True, True)),
+        ("0:P 0:P 8:Q 8:P", "8:P", "keep", (True, True)),
+        ("0:P 8:Q", "8:Q", "cut", (True, True)),
+        ("0:P 8:Q", "8:P", "keep", (True, True)),
+    ],
+)
+def test_pre_pruning_under_each_tied_answer(rows, held_out, ties, allowed):
+    site = site_of(rows, evolve(tl.CART, validation_ties=ties), held_out)
+    assert pre_pruning_allows(site, cut(4)) == allowed
+
+
+def test_the_choices_that_floats_could_take_for_right():
+    def rough(error, rows="1:0 2:0 3:6", **changes):
+        made = audit(leaf(), table(rows), evolve(tl.CART_REGRESSION, **changes), gain_error=error)
+        return set(shown(rough_choices(made.root, made)))
+
+    # The two cuts gain 2 and 8.
+    assert (rough(6 - HAIR), rough(6)) == ({cut(2.5)}, {cut(1.5), cut(2.5)})
+    assert rough(6, min_gain=3) == {cut(2.5)}
+    assert rough(6, max_depth=0) == {"depth"}
+    assert rough(6, missing="surrogates") == {cut(1.5, 1), cut(2.5, 0)}
+
+
+def test_floats_may_admit_a_split_where_the_rules_admit_none():
+    rules = evolve(tl.CART, min_leaf_weight=1 + HAIR)
+    made = audit(leaf(), table("1:P 2:Q"), rules, F(1, 2**20))
+    assert shown(rough_choices(made.root, made)) == ["no-split", cut(1.5)]
+
+
+def test_a_vetoed_best_split_still_sets_the_bar():
+    rules = evolve(tl.CART_REGRESSION, min_gain=9)
+
+    def moved(site, sign, floats):
+        return evolve(site, rules=evolve(site.rules, min_gain=9 if sign > 0 else 0))
+
+    made = audit(leaf(), table("1:0 2:0 3:6"), rules, limits_moved=moved)
+    assert shown(rough_choices(made.root, made)) == ["low-gain", cut(2.5)]
+
+
+def test_choices_with_one_future_count_once():
+    site = site_of("0,0:P 8,8:Q")
+    assert shown(distinct(site, list(choices(site)))) == [cut(4)]
+    site = site_of("0,0:P 8,8:Q", HELD_OUT, "0,8:P")
+    assert len(list(distinct(site, list(choices(site))))) == 2
+
+
+def explains(rows, asked, rules=tl.CART, unit=0, budget=None):
+    made = audit(leaf(), table(rows), rules, unit)
+
+    def tests(site):
+        return [own.test if isinstance(own, Split) else None for own in choices(site)]
+
+    each = [Prediction({"x0": value}, answer) for value, answer in asked]
+    return explained(made, each, tests, budget or Budget())
+
+
+@pytest.mark.parametrize(
+    ("rows", "asked", "right"),
+    [
+        ("0:P 8:Q", [(0, "P"), (8, "Q"), (-1, "P"), (9, "Q")], True),
+        ("0:P 8:Q", [(-1, "Q")], False),
+        ("0:P 8:Q", [(9, "P")], False),
+        ("0:P 8:Q", [(0, "Q")], False),
+        ("0:P 8:Q", [(8, "P")], False),
+        ("0:P 8:Q", [(7, "P"), (1, "P")], True),
+        ("0:P 8:Q", [(7, "Q"), (1, "Q")], True),
+        ("0:P 8:Q", [(7, "Q"), (1, "P"), (2, "Q")], True),
+        ("0:P 8:Q", [(7, "P"), (1, "Q")], False),
+        ("0:P 8:Q", [(None, "Q")], True),
+        ("0:P 8:Q", [(None, "R")], False),
+        ("0:P 8:Q ?:P", [(None, "Q")], False),
+        ("0:P 0:Q", [(0, "Q"), (1, "Q")], True),
+        ("0:P 0:Q", [(0, "P"), (1, "Q")], False),
+        ("a:P b:Q", [("c", "P"), ("d", "Q")], True),
+        ("a:P a:P a:R b:Q b:Q b:R", [("c", "R")], True),
+        ("a:P a:P a:R b:Q b:Q b:R", [("a", "R")], False),
+        ("0:P ?:Q", [(5, "Q")], False),
+    ],
+)
+def test_whether_one_right_tree_gives_all_the_predictions(rows, asked, right):
+    assert explains(rows, asked) is right
+
+
+@pytest.mark.parametrize(
+    ("rules", "answers", "right"),
+    [
+        (ABSOLUTE, [F(1)], True),
+        (ABSOLUTE, [F(7)], True),
+        (ABSOLUTE, [F(2), F(2) + 1280 * F(1, 2**20)], True),
+        (ABSOLUTE, [F(2), F(2) + 1281 * F(1, 2**20)], False),
+        (ABSOLUTE, [1 - 640 * F(1, 2**20)], True),
+        (ABSOLUTE, [7 + 640 * F(1, 2**20)], True),
+        (ABSOLUTE, [1 - 641 * F(1, 2**20), F(1)], False),
+        (ABSOLUTE, [F(7), 7 + 641 * F(1, 2**20)], False),
+        (tl.CART_REGRESSION, [F(4)], True),
+        (tl.CART_REGRESSION, [F(5)], False),
+    ],
+)
+def test_predicted_numbers_may_be_off_by_a_step_from_the_root(rules, answers, right):
+    assert explains("1:1 1:7", enumerate(answers), rules, F(1, 2**20)) is right
+
+
+def test_the_search_of_predictions_has_a_budget():
+    # The root and its leaf are each searched once, and one way to place the rest is tried.
+    explains("0:P 8:Q", [(0, "P")], budget=(budget := Budget()))
+    assert budget.nodes - budget.left == 3
+    budget.spend(budget.left)
+    with pytest.raises(OverBudgetError):
+        budget.spend()
+
+
+def subset(values):
+    return Subset("x0", tuple(values))
+
+
+@pytest.mark.parametrize(
+    ("habit", "rows", "nodes", "right"),
+    [
+        ("in-order", "a:P b:Q c:P", fork(subset("a"), "P", "Q"), True),
+        ("in-order", "a:P b:Q c:P", fork(subset("ac"), "P", "Q"), False),
+        ("prefixes", "a:P b:Q c:P", fork(subset("a"), "P", "Q"), False),
+        ("prefixes", "a:P b:Q c:P", fork(subset("ac"), "P", "Q"), True),
+        ("prefixes", "a:P a:Q b:P b:Q", fork(subset("a"), "P", "P"), True),
+        ("prefixes", "a:P a:Q b:P b:Q", leaf(), False),
+        ("prefixes", "a:P a:Q", leaf(), True),
+        ("prefixes", "1:P 2:Q", leaf(), False),
+        ("prefixes", "a:P ?:Q", leaf(), False),
+        ("prefixes", "a:P b:Q b:Q c:R", fork(subset("a"), "P", "Q"), True),
+        ("all", "a:P b:Q b:Q c:R", fork(subset("a"), "P", "Q"), False),
+    ],
+)
+def test_a_learner_that_tries_only_some_subsets(habit, rows, nodes, right):
+    assert (not judged(nodes, table(rows), evolve(tl.CART, subsets=habit, max_depth=1))) is right
+
+
+def test_prefixes_by_mean_may_all_be_too_small():
+    data, rules = table("p:0 q:1 q:1 r:5"), evolve(tl.CART_REGRESSION, min_leaf=2, max_depth=1)
+    assert judged(leaf(F(7, 4)), data, rules)
+    assert not judged(leaf(F(7, 4)), data, evolve(rules, subsets="prefixes"))
+    assert not judged(fork(subset("q"), F(1), F(5, 2)), data, evolve(rules, subsets="prefixes"))
+    even = table("p:1 q:0 q:2 r:1")
+    assert not judged(leaf(F(1)), even, evolve(rules, subsets="prefixes"))
+
+
+@pytest.mark.parametrize("limit", ["min_leaf", "min_leaf_weight"])
+def test_a_learner_that_checks_the_size_after_choosing(limit):
+    rules, data = evolve(tl.CART, **{limit: 2}), table("1:P 2:P 3:P 4:Q")
+    assert judged(leaf(), data, rules) == [(0, "stop.early", "violation")]
+    assert not judged(leaf(), data, evolve(rules, leaf_size="after"))
+    assert judged(leaf(), table("1:P 2:P 3:Q 4:Q"), evolve(rules, leaf_size="after"))
+
+
+def test_a_learner_that_merges_leaves_with_one_answer():
+    rules, data = evolve(tl.CART, equal_leaves="merge"), table("1:P 1:P 2:P 2:Q")
+    assert not judged(leaf(), data, rules)
+    assert not judged(fork(1.5, "P", "Q"), data, rules)
+    assert judged(fork(1.5, "P", "P"), data, rules) == [(0, "prune.kept", "violation")]
+    priced = evolve(rules, pruning=[tl.CostComplexity(1)])
+    assert judged(fork(1.5, "P", "Q"), data, priced) == [(0, "prune.kept", "violation")]
+    assert judged(leaf("Q"), data, rules) == [(0, "leaf.value", "violation")]

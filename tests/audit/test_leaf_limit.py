@@ -1,0 +1,115 @@
+"""A limit on leaves: a tree is right if some order of best-first growth leads to it."""
+
+from fractions import Fraction as F
+from itertools import product
+from random import Random
+
+import pytest
+from attrs import evolve
+
+import treelaws as tl
+from tests.audits import HAIR, fork, judged, leaf
+from tests.tables import table
+from treelaws.audit.best_first import _passed_over
+from treelaws.audit.foreign import ForeignTree
+from treelaws.core.routing import Multiway
+
+
+def shapes(splits):
+    if not splits:
+        return [leaf()]
+    sizes = ((k, splits - 1 - k) for k in range(splits))
+    return [fork(0, a, b) for i, j in sizes for a, b in product(shapes(i), shapes(j))]
+
+
+def can_be_grown(nodes, worth, open_nodes):
+    if not any(nodes[n].test for n in open_nodes):
+        return True
+    best = max(worth[n] for n in open_nodes)
+    return any(
+        can_be_grown(nodes, worth, (open_nodes - {n}) | set(nodes[n].children))
+        for n in open_nodes
+        if nodes[n].test and worth[n] == best
+    )
+
+
+def test_a_leaf_is_passed_over_just_when_no_order_of_growth_leaves_it():
+    random = Random(0)
+    for nodes in (own for splits in range(5) for own in shapes(splits) for _ in range(80)):
+        worth = {n: F(random.randint(0, 3 if node.test else 2)) for n, node in enumerate(nodes)}
+        passed = _passed_over(ForeignTree(nodes), worth, F(0))
+        assert (not passed) == can_be_grown(nodes, worth, {0})
+
+
+def test_the_leaves_that_are_blamed_are_the_fewest():
+    nodes = fork(0, fork(0, "P", "P"), fork(0, "P", "P"))
+    worth = dict(enumerate(map(F, [9, 1, 5, 5, 1, 5, 0])))
+    assert _passed_over(ForeignTree(nodes), worth, F(0)) == {5}
+
+
+DATA = table("1:0 2:2 3:100 4:104")
+RULES = evolve(tl.CART_REGRESSION, max_leaves=3)
+WRONG_FIRST = fork(2.5, fork(1.5, F(0), F(2)), F(102))
+"""Splitting the left half is worth 1/2, and the right half 2. The root's variance is 2552.75."""
+
+
+@pytest.mark.parametrize(
+    ("error", "found"),
+    [
+        (F(0), (4, "tree.size", "violation")),
+        (F(3, 2) - HAIR, (4, "tree.size", "violation")),
+        (F(3, 2), (4, "tree.size", "rounding", 0)),
+    ],
+)
+def test_a_leaf_may_be_passed_over_within_the_error_of_floats(error, found):
+    assert judged(WRONG_FIRST, DATA, RULES, pruning_error=error) == [found]
+
+
+def test_a_leaf_that_was_passed_over_by_much_loses_its_whole_worth():
+    data, nodes = table("1:0 2:2 3:10 4:14"), fork(2.5, fork(1.5, F(0), F(2)), F(12))
+    assert judged(nodes, data, RULES, pruning_error=9) == [(4, "tree.size", "rounding", 2)]
+
+
+def test_other_faults_are_still_told():
+    nodes = fork(2.5, F(7), fork(3.5, F(100), F(104)))
+    assert judged(nodes, DATA, RULES) == [(1, "leaf.value", "violation")]
+
+
+def test_a_split_that_parts_nothing_has_no_worth():
+    nodes = fork(9, fork(2.5, F(1), F(102)), fork(10, F(103, 2), F(103, 2)))
+    found = judged(nodes, DATA, evolve(RULES, max_leaves=9))
+    assert [own for own in found if own[2] == "violation"] == [
+        (2, "stop.early", "violation"),
+        (3, "stop.early", "violation"),
+    ]
+
+
+def test_growth_may_end_where_one_of_the_best_splits_would_not_fit():
+    data, rules = table("a,a:P a,b:P b,c:Q"), evolve(tl.ID3, max_leaves=2)
+    assert not judged(leaf(), data, rules)
+    assert not judged(fork(Multiway("x0", ("a", "b")), "P", "Q"), data, rules)
+    assert judged(leaf(), data, evolve(rules, max_leaves=3)) == [(0, "stop.early", "violation")]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_pruned_tree_is_right_just_when_it_is_listed(seed):
+    random = Random(seed)
+    data = table(" ".join(f"{k},{random.randint(0, 2)}:{random.choice('PQR')}" for k in range(7)))
+    rules = evolve(tl.CART, max_leaves=4, pruning=[tl.CostComplexity(F(1, 20), "impurity")])
+    right = list(tl.all_trees(data, rules))
+
+    def bare(tree):
+        return [evolve(node, stop=None) for node in ForeignTree.of(tree).nodes]
+
+    for tree in [*right[-3:], *(tl.grow(data, max_leaves=k) for k in range(1, 6))]:
+        assert (not judged(bare(tree), data, rules)) == (bare(tree) in map(bare, right))
+
+
+def test_floats_may_choose_another_split_in_a_tree_that_is_then_pruned():
+    data, worse = table("1:0 2:0 3:6"), fork(1.5, F(0), F(3))
+    rules = evolve(RULES, max_leaves=2, pruning=[tl.CostComplexity(1)])
+    assert judged(worse, data, rules, gain_error=6) == [(0, "split.best", "violation")]
+    found = [judged(worse, data, rules, gain_error=6, pruning_error=e) for e in (6, 6 - HAIR)]
+    assert found == [[(0, "split.best", "rounding", 6)], [(0, "split.best", "unchecked")]]
+    found = [judged(worse, data, rules, pruning_error=F(8, 10**6) + e) for e in (0, HAIR)]
+    assert found == [[(0, "split.best", "violation")], [(0, "split.best", "unchecked")]]
