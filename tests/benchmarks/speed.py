@@ -1,6 +1,6 @@
 """Time treelaws against scikit-learn and J48, in one run: ``python -m tests.benchmarks.speed``.
 
-Name parts to run only those: targets, cliffs, beside, million, jobs, path, load.
+Name parts to run only those: targets, cliffs, weka_peer, beside, million, jobs, path, load.
 """
 
 import gc
@@ -23,7 +23,7 @@ from sklearn.datasets import load_digits, make_classification, make_regression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import treelaws as tl
-from tests.peers.programs import WEKA, weka
+from tests.peers.programs import weka
 
 ROWS = 100_000
 
@@ -57,7 +57,7 @@ def report(name, ours, theirs, target=None):
 
 
 def race(name, X, y, criterion, depth, target=None, times=3, **options):
-    kind = DecisionTreeRegressor if criterion.endswith("_error") else DecisionTreeClassifier
+    kind = DecisionTreeClassifier if criterion in ("gini", "entropy") else DecisionTreeRegressor
     model = kind(criterion=criterion, max_depth=depth, random_state=0)
     rules = evolve(tl.CART, criterion=criterion.replace("_", "-"), max_depth=depth)
     works = lambda: tl.grow(tl.from_arrays(X, y), rules, **options), lambda: model.fit(X, y)
@@ -117,15 +117,33 @@ def cliffs():
     report("a class for each row, 160 against 80", *least(*each, times=1), 5)
 
 
+def weka_peer():
+    X, y = classes(20_000)
+    against_weka("j48, 20,000 rows, against Weka's J48", X, y, tl.J48, 10)
+    X[np.random.default_rng(0).random(X.shape) < 0.1] = np.nan
+    # Without a limit on depth this would not end: see the page on limits.
+    against_weka("c45, 10% missing, to depth 8 only", X, y, evolve(tl.C45, max_depth=8))
+
+
 def beside():
-    X, y = classes()
-    race("Gini, depth 8, few-valued columns", X.round(), y, "gini", 8)
+    """Each of the other rules, against scikit-learn's tree of the same depth."""
+    (X, y), (_, target) = classes(20_000), numbers(20_000)
+    gappy = np.where(np.random.default_rng(0).random(X.shape) < 0.1, np.nan, X)
+    for name, rows, changes in [
+        ("surrogates, 10% missing", gappy, {"missing": "surrogates"}),
+        ("priors", X, {"priors": [0.3, 0.7]}),
+        ("misclassification", X, {"criterion": "misclassification"}),
+        ("gain ratio", X, {"criterion": "gain-ratio"}),
+    ]:
+        ours = partial(tl.grow, tl.from_arrays(rows, y), max_depth=8, **changes)
+        theirs = partial(DecisionTreeClassifier(max_depth=8).fit, rows, y)
+        report(f"{name}, 20,000 rows, depth 8", *least(ours, theirs, times=1))
+    counts = np.abs(target / 20).round()
+    race("Poisson, 20,000 rows, depth 8", numbers(20_000)[0], counts, "poisson", 8, times=1)
     race("plain path, Gini, depth 8, 500 rows", *classes(500), "gini", 8, times=1, plain=True)
-    if WEKA.exists():
-        X, y = classes(2000)
-        against_weka("j48, 2,000 rows, against Weka's J48", X, y, tl.J48, 10)
-        X[np.random.default_rng(0).random(X.shape) < 0.1] = np.nan
-        against_weka("c45, 10% missing, depth 4, against J48", X, y, evolve(tl.C45, max_depth=4))
+    random = np.random.default_rng(0)
+    many = {"x": [f"v{k}" for k in random.integers(0, 200, 1000)], "y": list(map(str, y[:1000]))}
+    print(f"1,000 rows of 200 categories take {timed(partial(tl.grow, many)):.2f} s")
 
 
 def _depth_eight(rows):
@@ -138,7 +156,7 @@ def million():
     with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
         (small, _), (large, peak) = fresh.map(_depth_eight, (ROWS, 10 * ROWS))
     report("a million rows against 100,000, depth 8", large, small, 14)
-    print(f"  peak memory {peak:.2f} GB, where the target is 3")
+    print(f"  peak memory {peak:.2f} GB, where the target is 2")
 
 
 def jobs():
@@ -178,6 +196,6 @@ def load():
 
 if __name__ == "__main__":
     print(f"{'work':44} {'treelaws':>10} {'peer':>10} {'ratio':>7}  target")
-    for part in (targets, cliffs, beside, million, jobs, path, load):
+    for part in (targets, cliffs, weka_peer, beside, million, jobs, path, load):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

@@ -1,5 +1,6 @@
 """Growing one right tree, or all of them."""
 
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from typing import Any, Unpack
@@ -7,17 +8,21 @@ from typing import Any, Unpack
 from toolz import first, unique
 
 from treelaws.api.keywords import Keywords, with_keywords
-from treelaws.api.start import FIRST_BEST, Progress, Start, start
+from treelaws.api.start import FIRST_BEST, Progress, RulesWarning, Start, start
 from treelaws.api.trees import Tree
 from treelaws.core import grow as core
 from treelaws.core.best_first import best_first_trees
 from treelaws.core.dataset import Dataset
 from treelaws.core.prune import prune
 from treelaws.core.rules import CART, Rules
+from treelaws.core.site import Site
 from treelaws.core.tree import Node
 from treelaws.exact.errors import require
 from treelaws.fast.parallel import grow_in_parallel
 from treelaws.fast.tiers import fastest_growth
+from treelaws.tables.advice import option
+
+MANY_MISSING = 1000
 
 
 def grow(
@@ -41,6 +46,7 @@ def grow(
     root = start(*with_keywords(data, rules, keywords), validation, None if plain else FIRST_BEST)
     drawn = getattr(root.stated.dialect, "max_features", None)
     require(not drawn, "max_features is checked, but not grown")
+    _warn_of_long_fractions(root.site)
     if limit := root.site.rules.max_leaves:
         node = first(best_first_trees(root.site, limit))
         if progress:
@@ -50,6 +56,16 @@ def grow(
         on_subtree = root.on_leaf(progress) or (lambda _: None)
         return finished(grow_in_parallel(root.site, executor, on_subtree), root)
     return finished(fastest_growth(root.site, progress), root)
+
+
+def _warn_of_long_fractions(site: Site) -> None:
+    rules = site.rules
+    if rules.missing != "fractional" or rules.max_leaves or rules.max_depth is not None:
+        return
+    if sum(column.cells.count(None) for column in site.data.columns) > MANY_MISSING:
+        advice = f"if this is slow, use {option('max_depth', 10)}, or set missing to each-side"
+        message = f"exact fractions of rows double in length at each level: {advice}"
+        warnings.warn(message, RulesWarning, stacklevel=3)
 
 
 def all_trees(

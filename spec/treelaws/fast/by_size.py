@@ -14,6 +14,7 @@ from treelaws.core.stops import Stop
 from treelaws.core.summary import Summary
 from treelaws.core.tree import Branch, Leaf, Node
 from treelaws.fast.collector import collector_paused
+from treelaws.fast.screen.division import DEEP, parts_of
 from treelaws.fast.screen.lines import BLOCK, is_small
 from treelaws.fast.screen.penalty import screened_candidates
 from treelaws.fast.screen.rows import ScreenedRows, rows_of
@@ -101,14 +102,14 @@ def _work(site: Site) -> float:
 
 def foresee(root: Site, tests: Sequence[Test | None], children: Sequence[Sequence[int]]) -> None:
     """Screen the branches of a given tree in batches, for a walk down it to find done."""
-    queue: Queue[tuple[ScreenedRows, int, Test]] = Queue()
+    queue: Queue[tuple[ScreenedRows, Test, int, int]] = Queue()
     if takes_shortlists(root) and tests[0]:
-        queue.add(len(root.sample.rows), (rows_of(root), 0, tests[0]))
+        queue.add(len(root.sample.rows), (rows_of(root), tests[0], 0, 0))
     for batch in queue.batches():
-        _screen([rows for rows, _, _ in batch], root)
-        for rows, number, test in batch:
-            rows.foreseen = test, rows.partition(test, root.rules)
-            rows.above = None
-            for part, child in zip(rows.foreseen[1], children[number], strict=True):
-                if part.size and (below := tests[child]):
-                    queue.add(part.size, (part, child, below))
+        _screen([rows for rows, *_ in batch], root)
+        for rows, test, number, depth in batch:
+            parts = parts_of(rows, test, root.rules)
+            rows.foreseen, rows.above = (test, parts), None
+            for part, child in zip(parts, children[number], strict=True):
+                if part.size and depth < DEEP and (below := tests[child]):
+                    queue.add(part.size, (part, below, child, depth + 1))

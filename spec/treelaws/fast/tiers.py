@@ -19,9 +19,10 @@ from treelaws.core.tree import Leaf, Node
 from treelaws.exact.recursion import Recursion, run
 from treelaws.fast.agreement import swept_surrogate
 from treelaws.fast.by_size import grow_by_size
+from treelaws.fast.screen.division import screened_partition
 from treelaws.fast.screen.lowering import screened_select
 from treelaws.fast.screen.penalty import screened_candidates
-from treelaws.fast.screen.rows import ScreenedRows, screened_partition
+from treelaws.fast.screen.rows import ScreenedRows
 from treelaws.fast.screen.splits import screened_splits
 from treelaws.fast.screen.surrogates import screened_surrogate
 from treelaws.fast.screen.table import Screening, covered

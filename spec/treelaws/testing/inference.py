@@ -1,7 +1,8 @@
 """Inferring the rules that a learner follows, from all its answers together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from attrs import evolve
@@ -48,49 +49,56 @@ def inferred(
     changes: Changes = ()
     doubtful: list[Change] = []
     passing = [case for case in sorted(cases, key=size) if not examiner.faults(case)]
-    failing = [case for case in sorted(cases, key=size) if examiner.faults(case)]
-    while failing:
-        own = failing[:WITNESSES]
-        mended = {
-            change: [case for case in own if not examiner.faults(case, (*changes, change))]
-            for change in _open_changes(rules, changes)
-            if change not in refuted
-        }
-        # A stop at zero gain goes first, since what gains nothing depends on the criterion.
-        ranks = {c: (c != ("zero_gain", "stop"), -len(each)) for c, each in mended.items() if each}
-        for change in sorted(ranks, key=ranks.__getitem__):
-            trial = (*changes, change)
-            rivals = set(concat(mended.values())) - set(mended[change])
-            left = [case for case in own if case not in rivals]
-            chance = change in LENIENT or len(mended[change]) < 3
-            if chance and not _accounts_for_much(examiner, mended[change], left, changes):
-                continue
-            if change[0] == "criterion" and len(mended[change]) < 3:
-                continue
-            # A stop that is only ever below the root has some other reason.
-            at_root = (f.node == 0 for c in mended[change] for f in examiner.faults(c, changes))
-            if change == ("zero_gain", "either") and not any(at_root):
-                continue
-            if change in LENIENT:
-                break
+    failing = left = [case for case in sorted(cases, key=size) if examiner.faults(case)]
+    while left:
+        untried = (change for change in _open_changes(rules, changes) if change not in refuted)
+        for change, mended in _promising(examiner, untried, left[:WITNESSES], changes):
             # Another difference, still to be found, may mend a few tables that this one spoils.
-            spoilt = (case for case in passing if examiner.faults(case, trial))
-            allowed = len(mended[change]) // 8
-            if len(seen := list(zip(range(allowed + 1), spoilt, strict=False))) <= allowed:
+            allowed, trial = mended // 8, (*changes, change)
+            spoilt = (c for c in passing if change not in LENIENT and examiner.faults(c, trial))
+            if len(seen := list(islice(spoilt, allowed + 1))) <= allowed:
                 doubtful += [change] if seen else []
                 break
         else:
             break
         changes = trial
-        failing = [case for case in failing if examiner.faults(case, changes)]
+        left = [case for case in left if examiner.faults(case, changes)]
     if doubtful and any(examiner.faults(case, changes) for case in passing):
         return inferred(examiner, cases, rules, (*refuted, doubtful[0]))
-    # A later change may have made an earlier one needless.
-    failed = [case for case in cases if examiner.faults(case)]
+    return _needed(examiner, failing, changes)
+
+
+def _promising(
+    examiner: Examiner, untried: Iterable[Change], failing: Sequence[Case], made: Changes
+) -> Iterator[tuple[Change, int]]:
+    """The changes that mend cases by more than chance, best first, with how many they mend."""
+    mended = {
+        change: [case for case in failing if not examiner.faults(case, (*made, change))]
+        for change in untried
+    }
+    # A stop at zero gain goes first, since what gains nothing depends on the criterion.
+    ranks = {c: (c != ("zero_gain", "stop"), -len(each)) for c, each in mended.items() if each}
+    for change in sorted(ranks, key=ranks.__getitem__):
+        own = mended[change]
+        rivals = set(concat(mended.values())) - set(own)
+        others = [case for case in failing if case not in rivals]
+        chance = change in LENIENT or len(own) < 3
+        if chance and not _accounts_for_much(examiner, own, others, made):
+            continue
+        if change[0] == "criterion" and len(own) < 3:
+            continue
+        # A stop that is only ever below the root has some other reason.
+        at_root = (finding.node == 0 for case in own for finding in examiner.faults(case, made))
+        if change != ("zero_gain", "either") or any(at_root):
+            yield change, len(own)
+
+
+def _needed(examiner: Examiner, failing: Sequence[Case], changes: Changes) -> Changes:
+    """The changes, without any that a later one has made needless."""
     for change in changes:
-        mended_now = (case for case in failed if not examiner.faults(case, changes))
+        mended = (case for case in failing if not examiner.faults(case, changes))
         others = tuple(own for own in changes if own != change)
-        if not any(examiner.faults(case, others) for case in mended_now):
+        if not any(examiner.faults(case, others) for case in mended):
             changes = others
     return changes
 

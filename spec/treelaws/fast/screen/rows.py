@@ -1,8 +1,7 @@
-"""The rows at a node as arrays, and their division by a test."""
+"""The rows at a node as arrays, with their exact sums."""
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -12,22 +11,19 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from treelaws.core.dataset import Categorical
-from treelaws.core.routing import Test, arity, branch, route, surrogates_of
+from treelaws.core.routing import Test
 from treelaws.core.rules import Rules
 from treelaws.core.sample import Sample
 from treelaws.core.site import Site
-from treelaws.core.summary import Medians, Summary
+from treelaws.core.summary import Medians
 from treelaws.exact.numbers import ONE
 from treelaws.fast.running import Group
 from treelaws.fast.screen.arithmetic import Array, over_common_denominator
 from treelaws.fast.screen.cuts import Cut, Sums
-from treelaws.fast.screen.lines import is_small, narrowed
+from treelaws.fast.screen.lines import narrowed
 from treelaws.fast.screen.table import Screening, Table
 from treelaws.fast.screen.weights import Rows
 from treelaws.fast.sweep import Grouping, grouped
-
-DEEP = 64
-"""Below this depth a node keeps no arrays once it is divided, so that memory stays linear."""
 
 NO_BRANCH = -1
 
@@ -55,7 +51,6 @@ class ScreenedRows(Mapping[int, Fraction]):
     """Cuts whose sums are known, so that a test that makes one needs no routing."""
     foreseen: tuple[Test, Sequence[ScreenedRows]] | None = None
     """A test whose branches have been made already."""
-
     above: Array | None = None
     """The sorted lines of this node or of one above it, if not the whole table's."""
 
@@ -69,7 +64,7 @@ class ScreenedRows(Mapping[int, Fraction]):
         rows = Rows(np.fromiter(sample.rows, np.int64, len(sample.rows)))
         if rules.missing == "fractional" and any(f != 1 for f in sample.rows.values()):
             rows = Rows(rows.numbers, *over_common_denominator(sample.rows.values()))
-        return _summed(Table(sample.data, rules, screening), rows)
+        return with_sums(Table(sample.data, rules, screening), rows)
 
     def __len__(self) -> int:
         return self.size
@@ -156,91 +151,11 @@ class ScreenedRows(Mapping[int, Fraction]):
             lacks = table.ranks[table.line_of[name], numbers] == table.tops[table.line_of[name]]
         return lacks
 
-    def branches(self, test: Test) -> Array:
-        """The branch that takes each row by its own value, or ``NO_BRANCH`` if it has none."""
-        table, numbers, name = self.table, self.rows.numbers, test.attribute
-        cells, lacks = table.data.cells[name], self.lacking(name)
-        if name in table.codes:
-            codes = table.codes[name][0][numbers]
-            _, firsts, keys = np.unique(codes, return_index=True, return_inverse=True)
-            taken = (branch(test, cells[row]) for row in numbers[firsts].tolist())
-            sides = np.array([NO_BRANCH if k is None else k for k in taken], int)[keys]
-        else:
-            line = table.line_of[name]
-            ranks, holders = table.ranks[line].take(numbers), table.holders[line]
-            # A small node has fewer ranks to search than the whole table has.
-            tried = (
-                np.sort(ranks[~lacks]) if is_small(self.size) else np.arange(1, table.tops[line])
-            )
-            at = bisect_left(tried, 1, key=lambda rank: branch(test, cells[holders[rank]]) or 0)
-            sides = (ranks > (tried[at - 1] if at else 0)).astype(int)
-        sides[lacks] = NO_BRANCH
-        return sides
 
-    def partition(self, test: Test, rules: Rules) -> Sequence[ScreenedRows]:
-        if self.foreseen and self.foreseen[0] is test:
-            return self.foreseen[1]
-        for cut in self.cuts:
-            if self._makes(test, cut):
-                return self.parted(cut)
-        return self._inheriting(self._routed(test, rules))
-
-    def _makes(self, test: Test, cut: Cut) -> bool:
-        if cut.gappy or self.table.names[cut.line] != test.attribute:
-            return False
-        low, high = self.table.gap(cut.line, cut.low, cut.high)
-        return (branch(test, low), branch(test, high)) == (0, 1)
-
-    def parted(self, cut: Cut) -> Sequence[ScreenedRows]:
-        """The two sides of a cut that sets no row aside."""
-        table, (first, second) = self.table, self.halves(cut)
-        parts = ScreenedRows(table, first, cut.before), ScreenedRows(table, second, cut.after)
-        return self._inheriting(parts)
-
-    def _inheriting(self, parts: Sequence[ScreenedRows]) -> Sequence[ScreenedRows]:
-        for part in () if self.above is None else parts:
-            part.above = None if is_small(part.size) else self.above
-        return parts
-
-    def _routed(self, test: Test, rules: Rules) -> Sequence[ScreenedRows]:
-        sides, lacks, data = self.branches(test), self.lacking(test.attribute), self.table.data
-        if surrogates_of(test):
-            routes = (route(test, data.row(r), "surrogates", ()) for r in self.rows.numbers[lacks])
-            sides[lacks] = [next(iter(taken), NO_BRANCH) for taken in routes]
-        elif test.missing is not None:
-            sides[lacks] = test.missing
-        parts, left = self.divided(sides, arity(test)), lacks & (sides == NO_BRANCH)
-        if rules.missing != "fractional" or not left.any():
-            return parts
-        shared, weights = self.rows.where(left), [part.summary.weight for part in parts]
-        shares = route(test, data.row(shared.numbers[0]), "fractional", weights)
-        return [p.joined(shared, shares[k]) if k in shares else p for k, p in enumerate(parts)]
-
-    def joined(self, more: Rows, share: Fraction) -> ScreenedRows:
-        """These rows, and this share of each of some more that have the same scale."""
-        pairs = (self.rows, share.denominator), (more, share.numerator)
-        each = [
-            (np.ones(len(r.numbers), object) if r.shares is None else r.shares) * factor
-            for r, factor in pairs
-        ]
-        numbers = np.concatenate([self.rows.numbers, more.numbers])
-        rows = Rows(numbers, np.concatenate(each), more.scale * share.denominator)
-        return _summed(self.table, rows.at(numbers.argsort(kind="stable")))
-
-
-def _summed(table: Table, rows: Rows) -> ScreenedRows:
+def with_sums(table: Table, rows: Rows) -> ScreenedRows:
     (sums,) = table.target.sums(rows, np.zeros_like(rows.numbers), 1).tolist()
     return ScreenedRows(table, rows, tuple(sums))
 
 
 def rows_of(site: Site) -> ScreenedRows:
     return cast(ScreenedRows, site.sample.rows)
-
-
-def screened_partition(site: Site, test: Test) -> list[tuple[Sample, Summary]]:
-    """What ``core.site.partition`` gives."""
-    rows = rows_of(site)
-    parts = rows.partition(test, site.rules)
-    if len(site.path) > DEEP:
-        rows.hand_down(parts)
-    return [(Sample(rows.table.data, part), part.summary) for part in parts]

@@ -9,6 +9,7 @@ from treelaws.core.site import Site
 from treelaws.core.splits import Split
 from treelaws.core.stops import Pure, Stop
 from treelaws.fast.proved import WAYS_TO_DIVIDE, Proved
+from treelaws.fast.screen.division import sides_of
 from treelaws.fast.screen.rows import rows_of
 from treelaws.fast.screen.splits import test_of
 
@@ -39,7 +40,7 @@ def shortcuts(root: Site) -> tuple[Callable[[Site], Stop | None], Callable[[Site
         if not (cut := rows.shortlist and rows.shortlist.sole_cut()):
             return _first_outcome(site)
         test, _ = test_of(table, cut)
-        rows.foreseen = test, rows.parted(cut)
+        rows.foreseen = test, sides_of(rows, cut)
         return test
 
     return stop, outcome

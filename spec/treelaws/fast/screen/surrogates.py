@@ -10,6 +10,7 @@ from treelaws.core.routing import Multiway, Surrogate, Test, Threshold
 from treelaws.core.site import Site
 from treelaws.exact.numbers import ZERO
 from treelaws.fast.screen.arithmetic import summed
+from treelaws.fast.screen.division import branches
 from treelaws.fast.screen.rows import NO_BRANCH, rows_of
 
 
@@ -19,7 +20,7 @@ def screened_surrogate(
     """What ``best_surrogate`` gives."""
     rows, name = rows_of(site), attribute.name
     table, present = rows.table, ~rows.lacking(name)
-    own, sides = rows.rows.where(present), rows.branches(test)[present]
+    own, sides = rows.rows.where(present), branches(rows, test)[present]
     keys = table.codes[name][0] if name in table.codes else table.ranks[table.line_of[name]]
     _, firsts, values = np.unique(keys[own.numbers], return_index=True, return_inverse=True)
     slots = 3 * values + sides - NO_BRANCH
