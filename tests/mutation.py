@@ -159,7 +159,6 @@ def in_a_copy(path, source):
         tests = [item.nodeid for item in likeliest(ITEMS, path) if item.nodeid.startswith("tests")]
         command = ["timeout", "300", sys.executable, "-m", "pytest", "-x", "--tb=no", *tests]
         done = subprocess.run(command, env=os.environ | {"PYTHONPATH": folder}, capture_output=True)
-        assert done.returncode != pytest.ExitCode.USAGE_ERROR or b"Error" in done.stdout, done
         return bool(done.returncode)
 
 

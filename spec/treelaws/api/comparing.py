@@ -14,7 +14,7 @@ from treelaws.audit.search import OverBudgetError
 from treelaws.core.dataset import Attribute, Categorical
 from treelaws.exact.errors import require
 from treelaws.render.comparison import Comparison, Witness
-from treelaws.tables.labels import spelling
+from treelaws.tables.labels import as_declared, spelling
 from treelaws.tables.reading import Reading
 from treelaws.tables.sheet import Sheet, find, named
 
@@ -97,9 +97,7 @@ def _witness(pair: Pair, models: Sequence[Model], row: Row) -> Witness:
             return (model.labels or {}).get(str(own), own)
         return own[0] if len(own) == 1 else own
 
-    attributes = (attribute for model in models for attribute in model.attributes)
-    spelt = {(a.name, spelling(v)): v for a in attributes for v in getattr(a, "values", ())}
-    shown = {a: spelt.get((a, v), v) if isinstance(v, str) else v for a, v in row.items()}
+    shown = as_declared(row, (attribute for model in models for attribute in model.attributes))
     witness = Witness(shown, (answer(pair.one, models[0]), answer(pair.other, models[1])))
     for k, (a, b) in enumerate(zip(pair.one.trees, pair.other.trees, strict=False)):
         if not pair.agree(trail(a, row)[1], trail(b, row)[1]):

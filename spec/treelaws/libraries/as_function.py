@@ -1,6 +1,5 @@
 """A tree of ours, or one that was read from a file or a print, as a function."""
 
-from collections.abc import Mapping
 from fractions import Fraction
 
 from treelaws.audit.foreign import ForeignTree, breadth_first
@@ -13,7 +12,7 @@ from treelaws.core.rules import CART
 from treelaws.core.tree import Tree
 from treelaws.fast.floats import last_below
 from treelaws.libraries.presets import dialect_of
-from treelaws.tables.labels import spelling
+from treelaws.tables.labels import as_declared, spelling
 
 
 def function_of(tree: ForeignTree, whole: Tree | None, inputs: Inputs) -> Function:
@@ -61,16 +60,10 @@ def function_of(tree: ForeignTree, whole: Tree | None, inputs: Inputs) -> Functi
         steps[n] = fork(n, test, below, missing, own)
 
     def blended(row: Row) -> Outcome | None:
-        spelt = _spellings(whole)
-        own = {a: spelt.get((a, row.get(name)), row.get(name)) for a, name in inputs.names.items()}
-        return _outcome(predict(whole, own)) if whole else None
+        own = {attribute: row.get(name) for attribute, name in inputs.names.items()}
+        return _outcome(predict(whole, as_declared(own, whole.attributes))) if whole else None
 
     return Function([steps[0]], casts=dialect.casts, otherwise=blended)
-
-
-def _spellings(tree: Tree | None) -> Mapping[object, str]:
-    attributes = tree.attributes if tree else ()
-    return {(a.name, spelling(v)): v for a in attributes for v in getattr(a, "values", ())}
 
 
 def _outcome(answer: Answer | None) -> Outcome | None:

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral, Real
+from typing import Any
 
-from treelaws.core.dataset import Answer
+from treelaws.core.dataset import Answer, Attribute, Categorical
 from treelaws.exact.errors import InputError
 from treelaws.exact.notation import NUMBER, decimal_of, fraction, spell
 from treelaws.exact.numbers import exact
@@ -38,3 +40,14 @@ def text_of(value: object) -> str:
     if isinstance(value, Integral | Real | Decimal):
         return label(exact(value))  # type: ignore[arg-type]
     raise InputError(f"a class or a category is text or a number, not {type(value).__name__}")
+
+
+def as_declared(row: Mapping[str, Any], attributes: Iterable[Attribute]) -> dict[str, Any]:
+    """A row whose categories are given by their ``spelling``, with each attribute's own labels."""
+    labels = {
+        (attribute.name, spelling(value)): value
+        for attribute in attributes
+        if isinstance(attribute, Categorical)
+        for value in attribute.values
+    }
+    return {name: labels.get((name, cell), cell) for name, cell in row.items()}
