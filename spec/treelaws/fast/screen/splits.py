@@ -41,9 +41,10 @@ def screened_splits(site: Site, attributes: Sequence[Attribute]) -> Iterable[Spl
     rows, rules = rows_of(site), site.rules
     if rules.numeric_penalty or rows.size < 2:
         return swept_splits(site, attributes)
-    shortlist = rows.shortlist
-    if not (shortlist and shortlist.rules is rules and attributes is site.data.attributes):
+    shortlist, of_all = rows.shortlist, attributes is site.data.attributes
+    if not (shortlist and shortlist.rules is rules and of_all):
         (shortlist,) = shortlists([rows], rules, {attribute.name for attribute in attributes})
+        rows.shortlist = shortlist if of_all else rows.shortlist
     screening = rows.table.screening
     twins = screening.ties or screening.each_attribute or rules.measure.by_ratio
     splits = cut_splits(site, shortlist.cuts, twins)
