@@ -43,6 +43,7 @@ def test_grow_and_prune_have_an_option_for_it():
     assert list(map(kept, ["either", "keep", "cut"])) == [[True, False], [True] * 2, [False] * 2]
 
 
+NUMERIC = {"name": "x0", "kind": "numeric"}
 MEANS, STUMP = table("1:1 2:1 3:2 9:20"), evolve(tl.CART_REGRESSION, max_depth=1)
 
 
@@ -59,12 +60,15 @@ def test_a_typed_mean_is_right_to_the_digits_written(written, grade):
     assert "the mean is 1.33333" in str(report)
 
 
-def test_but_not_in_a_learners_answer_or_beside_a_summary():
+def test_but_not_in_a_learners_answer_or_in_a_file_that_a_program_wrote():
     case = Case(STUMP, MEANS.attributes, [[1], [2], [3], [9]], [1, 1, 2, 20])
     assert case.judge({"x0": {"<= 6": 1.33, "> 6": 20}}).verdict == "violates"
     leaves = [says(1.33), says(1.33, summary={"rows": 3})]
     found = [tl.check(tree_file(leaf), table("1:1 1:1 1:2"), STUMP).verdict for leaf in leaves]
     assert found == ["conforms", "violates"]
+    for written in ({"rules": {"name": "cart-regression"}}, {"attributes": [NUMERIC]}):
+        report = tl.check(tree_file(says(1.33), **written), table("1:1 1:1 1:2"), STUMP)
+        assert report.verdict == "violates"
 
 
 def test_a_branch_with_a_fraction_of_a_row_gets_the_limits_that_admit_it():

@@ -133,6 +133,7 @@ def test_screen_agrees(problem, random):
         for judged in (tree, tl.grow(evolve(data, target=shuffled), rules)):
             screened, plain = (tl.check(judged, data, plain=p, diagnose=False) for p in (0, 1))
             assert screened == plain
+            assert screened.to_json() == plain.to_json()
 
 
 @example((table("1,a:P 2,b:Q 3,c:P ?,?:Q"), tl.CART))

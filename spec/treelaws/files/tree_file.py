@@ -129,8 +129,9 @@ def tree_from_json(value: Any) -> ForeignTree:
         decimals = expect(value["decimals"], int, "decimals")
         require(0 <= decimals <= 300, "decimals must be from 0 to 300")
         blur = Fraction(1, 2 * 10**decimals)
+    typed = not (value.get("rules") or value.get("attributes"))
     return ForeignTree(
-        map(_node, nodes, range(len(nodes))),
+        (_node(node, position, typed) for position, node in enumerate(nodes)),
         None if value.get("rules") is None else rules_from_json(value["rules"]),
         map(attribute_from_json, expect(value.get("attributes", []), list, "attributes")),
         target if isinstance(target, str | None) else attribute_from_json(target),
@@ -158,7 +159,7 @@ def attribute_from_json(value: Any) -> Attribute:
     return Categorical(name, map(text_of, expect(value.get("values", []), list, "values")))
 
 
-def _node(value: Any, position: int) -> ForeignNode:
+def _node(value: Any, position: int, typed: bool) -> ForeignNode:
     try:
         node = expect(value, dict, "it")
         stop, answer = node.get("stop"), node.get("predict")
@@ -171,8 +172,8 @@ def _node(value: Any, position: int) -> ForeignNode:
             None if answer is None else answer_from_json(answer),
             stop and STOPS[stop],
             _claims(expect(node.get("summary", {}), dict, "its summary"), _blur(node)),
-            # A program that writes summaries writes its answers in full.
-            blur=ZERO if test or "summary" in node else typed_blur(answer),
+            # A program that writes rules, attributes or summaries writes its answers in full.
+            blur=typed_blur(answer) if typed and not (test or "summary" in node) else ZERO,
             omits=("subtree" if node.get("omitted") else "answer") if blank else None,
             rest=tuple(map(text_of, expect(node["rest"], list, "rest")))
             if "rest" in node

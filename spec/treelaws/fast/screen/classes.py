@@ -1,5 +1,7 @@
 """A class target. Its sums are the rows, and then the weight of each class."""
 
+import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
@@ -126,10 +128,7 @@ def _earlier_alike(labels: Array) -> Array:
 
 @frozen
 class Counted(Split):
-    """A split under entropy, scored straight from its class weights as whole numbers.
-
-    With f(x) = x log₂ x, a part of weight w holds f(w) − Σ f(c) bits.
-    """
+    """A split under entropy, scored straight from its class weights as whole numbers."""
 
     parts: Sequence[Sequence[int]] = field(kw_only=True)
     aside: int = field(kw_only=True)
@@ -137,20 +136,23 @@ class Counted(Split):
     @cached_property
     def gain(self) -> Exact:
         classes = list(map(sum, zip(*self.parts, strict=True)))
-        added = [sum(classes), *(count for part in self.parts for count in part)]
-        gain = _bits(added, [*classes, *map(sum, self.parts)], sum(classes) + self.aside)
+        signed = [(1, classes), *((-1, part) for part in self.parts)]
+        gain = _bits(signed, sum(classes) + self.aside)
         return gain - self.penalty if self.penalty else gain
 
     @cached_property
     def split_information(self) -> Exact:
         weights = [*map(sum, self.parts), self.aside]
-        return _bits([sum(weights)], weights, sum(weights))
+        return _bits([(1, weights)], sum(weights))
 
 
-def _bits(added: Sequence[int], taken: Sequence[int], weight: int) -> Logs:
-    times = dict.fromkeys(sorted([*added, *taken]), 0)
-    for x in added:
-        times[x] += x
-    for x in taken:
-        times[x] -= x
-    return Logs(tuple((x, Fraction(k, weight)) for x, k in times.items() if k and x > 1))
+def _bits(signed: Sequence[tuple[int, Sequence[int]]], weight: int) -> Logs:
+    """The sum of ± c log₂(w / c) over each list of counts c with the total w, over the weight."""
+    times: dict[int, int] = defaultdict(int)
+    for sign, counts in signed:
+        whole = sum(counts)
+        for count in filter(None, counts):
+            common = math.gcd(whole, count)
+            times[whole // common] += sign * count
+            times[count // common] -= sign * count
+    return Logs(tuple((n, Fraction(k, weight)) for n, k in sorted(times.items()) if k and n > 1))
