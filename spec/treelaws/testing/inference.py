@@ -38,6 +38,8 @@ LENIENT: dict[Change, str] = {
 }
 """Rules that only allow more. No table refutes one, so it must account for much of what fails."""
 
+STOP, EITHER = ("zero_gain", "stop"), ("zero_gain", "either")
+
 WITNESSES = 50
 """How many of the smallest failures each change is first tried on."""
 
@@ -65,7 +67,7 @@ def inferred(
         left = [case for case in left if examiner.faults(case, changes)]
     if doubtful and any(examiner.faults(case, changes) for case in passing):
         return inferred(examiner, cases, rules, (*refuted, doubtful[0]))
-    return _needed(examiner, failing, changes)
+    return _needed(examiner, failing, _borne_out(examiner, left, changes))
 
 
 def _promising(
@@ -77,7 +79,7 @@ def _promising(
         for change in untried
     }
     # A stop at zero gain goes first, since what gains nothing depends on the criterion.
-    ranks = {c: (c != ("zero_gain", "stop"), -len(each)) for c, each in mended.items() if each}
+    ranks = {c: (c != STOP, -len(each)) for c, each in mended.items() if each}
     for change in sorted(ranks, key=ranks.__getitem__):
         own = mended[change]
         rivals = set(concat(mended.values())) - set(own)
@@ -89,8 +91,19 @@ def _promising(
             continue
         # A stop that is only ever below the root has some other reason.
         at_root = (finding.node == 0 for case in own for finding in examiner.faults(case, made))
-        if change != ("zero_gain", "either") or any(at_root):
+        if change != EITHER or any(at_root):
             yield change, len(own)
+
+
+def _borne_out(examiner: Examiner, failing: Sequence[Case], changes: Changes) -> Changes:
+    """A stop at zero gain is refuted too by a table that fails for some other reason as well."""
+    either = tuple(EITHER if change == STOP else change for change in changes)
+
+    def late(case: Case, under: Changes) -> int:
+        return sum(finding.rule == "stop.late" for finding in examiner.faults(case, under))
+
+    splits = (late(case, changes) > late(case, either) for case in failing if late(case, changes))
+    return either if any(splits) else changes
 
 
 def _needed(examiner: Examiner, failing: Sequence[Case], changes: Changes) -> Changes:
