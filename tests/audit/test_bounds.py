@@ -310,3 +310,18 @@ def test_a_threshold_that_is_behind_its_attributes_best_by_rounding():
     assert (found, float(loss)) == ([0, "split.best", "rounding"], pytest.approx(0.098045))
     (remark,) = remarks(nodes, data, rules, gain_error=F(9, 100))
     assert (remark.grade, remark.cause.name) == ("violation", "NOT_ATTRIBUTES_BEST")
+
+
+def test_a_negative_figure_has_a_bound_too_and_one_that_is_not_kept_is_passed_over():
+    assert grades(PQ, tl.CART, Claim("total", F(9))) == []
+    counts = table("1:0.5 2:0.5")
+    assert grades(counts, POISSON, Claim("logs", F(-1) + 40 * U)) == []
+    assert grades(counts, POISSON, Claim("logs", F(-1) + 41 * U)) == ["violation"]
+
+
+def test_an_empty_node_has_no_shares_and_a_node_has_its_own_counts():
+    def answering(site):
+        return Tally.of(P=1, Q=1)
+
+    claims = [Claim("shares", F(1, 2), "P"), Claim("counts", F(3), "P")]
+    assert not list(judge_claims(at_root(audit(leaf(claims=claims), PQ, answering=answering))))

@@ -6,7 +6,7 @@ import pytest
 from attrs import evolve
 
 import treelaws as tl
-from tests.audits import HAIR, audit, fork, judged, leaf
+from tests.audits import HAIR, audit, fork, judged, leaf, remarks
 from tests.tables import ABSOLUTE, table
 from treelaws.audit.choices import (
     choices,
@@ -18,9 +18,11 @@ from treelaws.audit.choices import (
 )
 from treelaws.audit.predictions import Prediction, explained
 from treelaws.audit.search import Budget, OverBudgetError
+from treelaws.audit.tree import judge_tree
 from treelaws.core.routing import Presence, Subset, Threshold
 from treelaws.core.splits import Split
 
+U = F(1, 2**20)
 HELD_OUT = evolve(tl.CART, pruning=[tl.ReducedError()])
 
 
@@ -104,7 +106,7 @@ def test_the_choices_that_floats_could_take_for_right():
 
 def test_floats_may_admit_a_split_where_the_rules_admit_none():
     rules = evolve(tl.CART, min_leaf_weight=1 + HAIR)
-    made = audit(leaf(), table("1:P 2:Q"), rules, F(1, 2**20))
+    made = audit(leaf(), table("1:P 2:Q"), rules, U)
     assert shown(rough_choices(made.root, made)) == ["no-split", cut(1.5)]
 
 
@@ -167,18 +169,18 @@ def test_whether_one_right_tree_gives_all_the_predictions(rows, asked, right):
     [
         (ABSOLUTE, [F(1)], True),
         (ABSOLUTE, [F(7)], True),
-        (ABSOLUTE, [F(2), F(2) + 1280 * F(1, 2**20)], True),
-        (ABSOLUTE, [F(2), F(2) + 1281 * F(1, 2**20)], False),
-        (ABSOLUTE, [1 - 640 * F(1, 2**20)], True),
-        (ABSOLUTE, [7 + 640 * F(1, 2**20)], True),
-        (ABSOLUTE, [1 - 641 * F(1, 2**20), F(1)], False),
-        (ABSOLUTE, [F(7), 7 + 641 * F(1, 2**20)], False),
+        (ABSOLUTE, [F(2), F(2) + 1280 * U], True),
+        (ABSOLUTE, [F(2), F(2) + 1281 * U], False),
+        (ABSOLUTE, [1 - 640 * U], True),
+        (ABSOLUTE, [7 + 640 * U], True),
+        (ABSOLUTE, [1 - 641 * U, F(1)], False),
+        (ABSOLUTE, [F(7), 7 + 641 * U], False),
         (tl.CART_REGRESSION, [F(4)], True),
         (tl.CART_REGRESSION, [F(5)], False),
     ],
 )
 def test_predicted_numbers_may_be_off_by_a_step_from_the_root(rules, answers, right):
-    assert explains("1:1 1:7", enumerate(answers), rules, F(1, 2**20)) is right
+    assert explains("1:1 1:7", enumerate(answers), rules, U) is right
 
 
 def test_the_search_of_predictions_has_a_budget():
@@ -239,3 +241,49 @@ def test_a_learner_that_merges_leaves_with_one_answer():
     priced = evolve(rules, pruning=[tl.CostComplexity(1)])
     assert judged(fork(1.5, "P", "Q"), data, priced) == [(0, "prune.kept", "violation")]
     assert judged(leaf("Q"), data, rules) == [(0, "leaf.value", "violation")]
+
+
+def test_a_validation_value_at_the_end_of_a_gap_adds_no_form():
+    site = site_of("0,a:P 8,a:Q", HELD_OUT, "8,a:P 0,a:P")
+    assert shown(choices(site)) == [cut(4)]
+    forms = shown(choices(site_of("0:P 80:Q", HELD_OUT, "64:P 9:P 33:P 2:P")))
+    assert forms == list(map(cut, [40, 0, 2, 9, 33, 64]))
+
+
+@pytest.mark.parametrize(
+    ("rows", "side", "right"),
+    [
+        # By share, the order is c, a, b. By weight, b would come before a.
+        ("a:P a:P a:P a:P a:Q a:Q b:P c:Q", "c", True),
+        ("a:P a:P a:P a:P a:Q a:Q b:P c:Q", "b", False),
+    ],
+)
+def test_the_orders_that_a_learner_may_sort_categories_by(rows, side, right):
+    rules = evolve(tl.CART, subsets="prefixes", max_depth=1)
+    found = judged(fork(subset(side), "P", "P"), table(rows), rules)
+    assert ((0, "split.best", "violation") not in found) is right
+
+
+def test_a_learner_that_checks_the_size_afterwards_may_choose_part_of_a_row():
+    rules = evolve(tl.CART, leaf_size="after", min_leaf_weight=1)
+    assert not judged(leaf(), table("1:P 2:P 3:Q", [1, 1, 0.5]), rules)
+
+
+@pytest.mark.parametrize("names", [["x0", "x1"], ["x1", "x0"]])
+def test_a_leaf_is_judged_in_the_mildest_way_that_it_may_have_been_decided(names):
+    def narrowed(site, test):
+        return [evolve(site, rules=evolve(site.rules, order=[tl.Order([a])])) for a in names]
+
+    def verdict(**changes):
+        rules = evolve(tl.CART_REGRESSION, **changes)
+        (remark,) = remarks(leaf(F(2)), table("1,1:0 2,2:0 3,2:6"), rules, U, narrowed=narrowed)
+        return remark.grade, remark.scores
+
+    # x0 gains 8, and x1 gains 2.
+    assert verdict() == ("violation", (0, 2))
+    assert verdict(min_gain=2) == ("rounding", (0, 2))
+
+
+def test_a_leaf_that_validation_rows_call_for_is_no_tie():
+    made = audit(leaf(), table("0:P 0:P 8:Q"), validation=table("8:P"))
+    assert judge_tree(made).remarks == ()

@@ -201,3 +201,58 @@ def test_the_shortest_number_in_an_interval(low, high, shortest):
 )
 def test_where_the_ways_of_a_row_part(one, other, value, parted):
     assert parting(one, other, {"x": value, "z": 0.0}) == parted
+
+
+def test_a_gap_of_just_the_blur_is_not_known():
+    assert pair(P, P).agree(End(0, (0.0,), 1 - 2.0**-48), score(1.0)) is None
+
+
+def test_the_larger_model_sets_the_rounding_of_a_sum():
+    one = Function([number(0.0, score(1.0), score(64.0))], "float32", base=(0.0,))
+    other = Function([score(1 + 2.0**-18)], "float32", base=(0.0,))
+    assert not pair(one, other).differ_on({"x": 0.0})
+
+
+def stairs(ends):
+    return Fork(0, "x", [float(k) for k in range(len(ends) - 1)], [], ends, ends[0])
+
+
+def test_a_sure_difference_is_found_among_many_answers_that_are_not_known():
+    unknown = [End(k, None) for k in range(300)]
+    assert pair(stairs([*unknown, Q, *unknown[::-1]]), P).compare()[0]["x"] == 300
+    assert pair(stairs([Q, *unknown]), P).compare()[0]["x"] == 0
+
+
+def test_the_search_ends_at_two_hundred_sure_differences():
+    many = stairs([End(k, "Q" if k % 2 else None) for k in range(1000)])
+    doubts = pair(many, P)._doubts(many, P, grid([many], 1e9), 0, Budget())
+    assert sum(sure for sure, _ in doubts) == 200
+
+
+@pytest.mark.parametrize("fewest", [0, 1, 2])
+def test_rows_with_few_missing_values_are_tried_before_the_many_that_have_more(fewest):
+    def if_missing(names, step, otherwise=P):
+        for name in names:
+            step = Fork(0, name, [], [], [otherwise], step)
+        return step
+
+    many = stairs([End(k, "Q") for k in range(300)])
+    names = "abc"[:fewest]
+    defaults = dict.fromkeys("abcdx", 0.0)
+    for tree in (
+        if_missing(names, if_missing("d", many, Q)),
+        if_missing(names, Fork(0, "d", [0.0], [], [many, Q], many)),
+    ):
+        row, _ = pair(tree, P, defaults=defaults).compare()
+        assert [name for name in row if row[name] is None] == list(names)
+
+
+def test_a_witness_lies_in_the_first_run_of_its_cells():
+    tree = Fork(0, "x", [0.5, 0.75, 1.5, 3.0, 4.0], [], [P, Q, Q, P, Q, P], P)
+    assert pair(tree, P).compare()[0]["x"] == 1.0
+    assert pair(Fork(0, "x", [0.5, 0.75], [], [P, Q, P], P), P).compare()[0]["x"] == 0.6
+    assert _shortest(1.0, 9.0) == 1.0
+
+
+def test_a_missing_value_that_goes_low_on_one_side_and_high_on_the_other():
+    assert parting(number(1.0), number(1.0, missing=End(5, "R")), {"x": None})[2] == "missing"

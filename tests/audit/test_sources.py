@@ -8,7 +8,9 @@ from attrs import evolve
 import treelaws as tl
 from tests.audits import HAIR, audit, fork, judged, leaf, remarks
 from tests.tables import ABSOLUTE, table
-from treelaws.audit.diagnosis import TooSlowError, other_values, within_budget
+from treelaws.api.start import start
+from treelaws.audit.diagnosis import TooSlowError, is_quick, other_values, within_budget
+from treelaws.audit.dialect import Dialect, always
 from treelaws.audit.foreign import Caveat, Claim, ForeignNode, ForeignTree
 from treelaws.audit.provenance import other_table
 from treelaws.audit.swaps import suspected_swaps
@@ -257,3 +259,22 @@ def test_how_a_tree_was_written_down_is_no_part_of_its_identity():
         False,
     )
     assert [number for number, _ in plain.paths()] == [0, 1, 2]
+
+
+def test_a_dialect_with_no_quirk_claims_nothing():
+    plain = Dialect()
+    assert not (
+        plain.tries_more or plain.drops_unlabelled or plain.casts or plain.screened(tl.CART)
+    )
+    assert always(tl.CART)
+    with pytest.raises(TypeError):
+        Dialect(None)
+
+
+def test_the_rows_that_a_node_claims():
+    assert [node.rows for node in halves(states(weight=9, rows=4), {})] == [4, None, None]
+
+
+def test_only_misclassification_is_slow_under_the_screen():
+    sites = (start(FOUR, evolve(tl.CART, criterion=c)).site for c in ("gini", "misclassification"))
+    assert list(map(is_quick, sites)) == [True, False]

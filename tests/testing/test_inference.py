@@ -84,6 +84,18 @@ def test_a_habit_is_inferred_and_its_option_accepts_it(learner, option):
     assert_conforms(told_nothing, **changed, cases=60, max_rows=40)
 
 
+def test_a_split_of_no_gain_refutes_the_stop_even_in_a_tree_with_another_fault():
+    flat = [Case.on(table(f"0:P 0:Q {k}:P {k}:Q"), tl.CART) for k in range(1, 12)]
+    wider = Case.on(table("0:P 0:Q 1:P 1:Q 2:P 2:Q"), tl.CART)
+
+    def learner(case):
+        nodes = [says("P")] if len(case["y"]) == 4 else [cut(0.5, 1, 2), says("P"), says("P")]
+        return tree_file(*nodes)
+
+    found = (conform(learner, cases=own).differences for own in (flat, [*flat, wider]))
+    assert [own.option for (own,) in found] == ["--zero-gain stop", "--zero-gain either"]
+
+
 @pytest.mark.parametrize("learner", [gallery.SkipsTheLastCut, gallery.NeverTestsAgain])
 def test_a_plain_fault_gets_no_hint(learner):
     campaign = conform(learner(), cases=60, max_rows=12)

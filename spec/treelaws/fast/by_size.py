@@ -82,6 +82,7 @@ def grow_by_size(root: Site, progress: Callable[[float], None] | None = None) ->
                 made[place] = Leaf(site.summary, site.answer, outcome)
             else:
                 below = site.below(outcome)
+                rows_of(site).foreseen = None  # Or the root would hold every node's rows.
                 made[place] = site.summary, outcome, range(len(made), len(made) + len(below))
                 waiting = list(filter(enter, below))
             if progress:

@@ -47,6 +47,8 @@ def exact_cuts(
     if not len(places.lines):
         return iter(())
     order = np.lexsort([-places.lines, places.lows, table.first_line[places.lines], places.nodes])
+    if rivals is not None and batch.size == 2 and not table.screening.ties:
+        order = order[np.diff(rivals[order], prepend=-1) > 0]  # Two rows part in only one way.
     places = places.at(order)
     before, after, missing = _sums(table, batch, places)
     gappy = (missing[:, 0] > 0) | (table.first_line[places.lines] != places.lines)

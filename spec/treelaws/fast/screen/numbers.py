@@ -1,6 +1,7 @@
 """A numeric target under squared error or Poisson's deviance. Its sums are those of ``Moments``."""
 
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,6 +12,10 @@ from treelaws.exact.logs import log2, total
 from treelaws.fast.screen.arithmetic import Array, over_common_denominator, summed
 from treelaws.fast.screen.scoring import Scoring, rate, squares
 from treelaws.fast.screen.weights import EPS, Batch, Rows, Weights
+
+
+_fraction = lru_cache(256)(Fraction)
+"""Most nodes have one of a few small numbers of rows."""
 
 
 class Numbers:
@@ -40,7 +45,7 @@ class Numbers:
 
     def summary(self, sums: tuple[int, ...], rows: Rows) -> Moments:
         w, y = self.weights.denominator * rows.scale, self.denominator
-        count = Fraction(sums[0], rows.scale)
+        count = _fraction(sums[0], rows.scale)
         weight = count if self.weights.whole is None else Fraction(sums[1], w)
         return Moments(count, weight, Fraction(sums[2], w * y), Fraction(sums[3], w * y * y))
 
