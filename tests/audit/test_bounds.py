@@ -325,3 +325,19 @@ def test_an_empty_node_has_no_shares_and_a_node_has_its_own_counts():
 
     claims = [Claim("shares", F(1, 2), "P"), Claim("counts", F(3), "P")]
     assert not list(judge_claims(at_root(audit(leaf(claims=claims), PQ, answering=answering))))
+
+
+def test_the_bounds_of_a_table_with_no_weights_and_of_medians_on_both_sides_of_zero():
+    assert root_and_floats(table("1:P"), unit=1)[1].exact_counts
+    assert rounding.size(root_and_floats(table("1:-9 2:-8"), ABSOLUTE)[0].summary) == F(19, 2)
+
+
+def test_a_ratio_is_rounding_up_to_and_at_its_bound():
+    # The ratios are 1 and 0, and each split information is 1 bit.
+    data, rules = table("1,1:P 1,2:P 2,1:Q 2,2:Q"), evolve(tl.C45, max_depth=1)
+    nodes = fork(Threshold("x1", F(3, 2)), "P", "Q")
+    assert judged(nodes, data, rules, gain_error=F(1, 2)) == [(0, "split.best", "rounding", 1)]
+    # A loss is in bits of gain, so it is the gap in ratio times the best split's information.
+    data = table("1,1:P 2,1:Q 2,1:Q 2,1:Q 1,2:P 2,2:Q 2,2:Q 2,2:Q")
+    ((*_, loss),) = judged(fork(Threshold("x1", F(3, 2)), "Q", "Q"), data, rules, gain_error=1)
+    assert float(loss) == pytest.approx(0.811278)

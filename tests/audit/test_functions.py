@@ -256,3 +256,13 @@ def test_a_witness_lies_in_the_first_run_of_its_cells():
 
 def test_a_missing_value_that_goes_low_on_one_side_and_high_on_the_other():
     assert parting(number(1.0), number(1.0, missing=End(5, "R")), {"x": None})[2] == "missing"
+
+
+def test_a_category_that_no_test_names_takes_the_last_step():
+    assert among(["a", "b"]).step("c") is Q
+    assert Axis([1.0, 9.0], []).cells(number(1.0)) == [0b10, 0b100]
+
+
+def test_two_ends_with_one_answer_are_two_ways():
+    tree = number(1.0, End(1, "P"), End(1, "P"))
+    assert len(list(meetings(tree, P, grid([tree], 9.0), 0, Budget()))) == 2

@@ -6,15 +6,19 @@ import pytest
 from attrs import evolve
 
 import treelaws as tl
-from tests.audits import HAIR, audit, fork, judged, leaf, remarks
+from tests.audits import HAIR, at_root, audit, fork, judged, leaf, remarks
 from tests.tables import ABSOLUTE, table
 from treelaws.api.start import start
 from treelaws.audit.diagnosis import TooSlowError, is_quick, other_values, within_budget
 from treelaws.audit.dialect import Dialect, always
 from treelaws.audit.foreign import Caveat, Claim, ForeignNode, ForeignTree
+from treelaws.audit.printed import readings
 from treelaws.audit.provenance import other_table
+from treelaws.audit.remarks import verdict
 from treelaws.audit.swaps import suspected_swaps
 from treelaws.audit.tree import judge_tree
+from treelaws.audit.walk import HaltError
+from treelaws.core.decision import decide
 from treelaws.core.routing import Multiway, Presence, Subset, Surrogate, Threshold
 
 FOUR = table("1:P 2:P 3:Q 4:Q")
@@ -278,3 +282,53 @@ def test_the_rows_that_a_node_claims():
 def test_only_misclassification_is_slow_under_the_screen():
     sites = (start(FOUR, evolve(tl.CART, criterion=c)).site for c in ("gini", "misclassification"))
     assert list(map(is_quick, sites)) == [True, False]
+
+
+def test_a_threshold_that_is_right_as_printed_is_read_as_it_stands():
+    def read(threshold, strict=False, unit=0, **more):
+        test = Threshold("x0", F(threshold), strict=strict)
+        made = audit(ForeignTree(fork(test, "P", "Q"), blur=F(1, 2), **more), FOUR, unit=unit)
+        (found,) = readings(at_root(made), test, decide(made.root).outcomes, None)
+        return found.threshold
+
+    assert (read(2), read(3, strict=True), read(3)) == (2, 3, 2.5)
+    assert (read(4, unit=F(1, 32)), read(4, unit=F(1, 33))) == (2.5, 4)
+
+
+def test_leaves_that_lost_rows_or_hang_below_figures_are_no_sign_of_another_table():
+    heavy = [leaf(answer, **states(weight=9)) for answer in "PQ"]
+    lost = fork(2.5, *heavy), table("1:P 2:P 3:Q 4:Q ?:Q")
+    deeper = fork(9, fork(2.5, *heavy, **states(rows=4)), "P"), FOUR
+    for nodes, data in (lost, deeper):
+        assert other_table(ForeignTree(nodes), remarks(nodes, data)) is None
+
+
+def test_rounding_is_a_violation_only_if_strict():
+    assert (verdict(["rounding"]), verdict(["rounding"], True)) == ("conforms", "violates")
+
+
+def test_a_hasty_audit_halts_at_a_sure_violation_and_waits_for_any_review():
+    with pytest.raises(HaltError):
+        judge_tree(audit(leaf(), FOUR), hasty=True)
+    limited = audit(fork(1.5, "P", "Q"), table("1:P 2:Q 3:R"), evolve(tl.CART, max_leaves=2))
+    assert verdict(r.grade for r in judge_tree(limited, hasty=True).remarks) == "conforms"
+
+
+def test_each_leaf_is_told_of_and_an_option_that_is_not_modelled_is_named_at_the_root():
+    told = []
+    tree = ForeignTree(fork(2.5, "P", "Q"), unchecked=["an option"])
+    (remark,) = judge_tree(audit(tree, FOUR), on_leaf=told.append).remarks
+    assert ([own.rows for own in told], remark.node, remark.rule) == ([2, 2], 0, "tree.options")
+
+
+def test_a_missing_value_beside_two_listed_sets_is_lost_unless_surrogates_route_it():
+    data, nodes = table("a:P b:Q ?:P"), fork(Subset("x0", ("a",)), "P", "Q", rest=("b",))
+    assert judged(nodes, data) == [(0, "rows.lost", "violation")]
+    assert not judged(nodes, data, evolve(tl.CART, missing="surrogates"))
+
+
+def test_a_subtree_is_priced_by_its_own_leaves_answers():
+    rules = evolve(tl.CART, pruning=[tl.ReducedError()], validation_ties="cut")
+    data, held_out = table("1:P 1:P 2:P 2:Q"), table("2:Q")
+    assert not judged(fork(1.5, "P", "Q"), data, rules, validation=held_out)
+    assert judged(fork(1.5, "P", "P"), data, rules, validation=held_out)

@@ -13,7 +13,6 @@ from treelaws.fast.screen.arithmetic import Array, over_common_denominator, summ
 from treelaws.fast.screen.scoring import Scoring, rate, squares
 from treelaws.fast.screen.weights import EPS, Batch, Rows, Weights
 
-
 _fraction = lru_cache(256)(Fraction)
 """Most nodes have one of a few small numbers of rows."""
 
