@@ -212,3 +212,13 @@ def test_rounding_may_tip_two_ties_in_opposite_ways(tmp_path):
     tree, data = run_r(script, tmp_path)["ties"]
     assert [node.rows for node in tree.nodes if not node.test] == [4, 2, 2, 4]
     assert tl.check(tree, data).verdict == "conforms"
+
+
+def test_a_tipped_tie_may_lie_in_a_subtree_that_cp_removed(tmp_path):
+    script = """
+    data <- data.frame(p = c(1:3, 4:5, NA), k = 1, y = c(0, 0, 0, 9, 9, 90))
+    w <- c(1, 2, 3, 3, 3, 1) / 10
+    save(rpart(y ~ ., data, w, minsplit = 2, maxdepth = 1, cp = 0.1), data, "cut")
+    """
+    tree, data = run_r(script, tmp_path)["cut"]
+    assert (len(tree.nodes), tl.check(tree, data).verdict) == (1, "conforms")

@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import permutations
 
 from attrs import evolve, frozen
+from toolz import concat
 
 from treelaws.audit.choices import distinct, rough_choices
 from treelaws.audit.dialect import Audit
@@ -13,10 +14,10 @@ from treelaws.audit.search import Budget, OverBudgetError
 from treelaws.core.routing import Condition, Subset, Test
 from treelaws.core.site import Site
 from treelaws.core.splits import Split
-from treelaws.core.summary import Summary, Tally
+from treelaws.core.summary import Tally
 from treelaws.exact.logs import difference
-from treelaws.exact.numbers import ZERO
 from treelaws.exact.recursion import Recursion, Trail, run
+from treelaws.libraries.rpart.surrogates import last_resorts, mean_response
 
 
 @frozen
@@ -74,7 +75,8 @@ def _reproduced(
         budget.spend()
         if site.path not in tests_at:
             right = distinct(site, rough_choices(site, audit))
-            tests_at[site.path] = [c.test if isinstance(c, Split) else None for c in right]
+            forms = (last_resorts(site, c.test) if isinstance(c, Split) else [None] for c in right)
+            tests_at[site.path] = list(concat(forms))
         return tests_at[site.path]
 
     def joined(risk: Fraction, children: Sequence[tuple[Estimate, Fraction]]) -> Iterator[Estimate]:
@@ -145,12 +147,3 @@ def _orders(
         either = isinstance(test, Subset) and isinstance(first, Tally)
         if either or mean_response(first) <= mean_response(second):
             yield order
-
-
-def mean_response(part: Summary) -> Fraction:
-    """The mean target, or the mean position of the class."""
-    if not part.weight:
-        return ZERO
-    if isinstance(part, Tally):
-        return sum((k * count for k, count in enumerate(part.counts)), ZERO) / part.weight
-    return part.answers[0]

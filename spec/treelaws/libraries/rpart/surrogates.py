@@ -12,9 +12,9 @@ from treelaws.audit.surrogates import bare
 from treelaws.core.dataset import Attribute, Example, Numeric, Row
 from treelaws.core.routing import Multiway, Subset, Surrogate, Test, Threshold, branch, route
 from treelaws.core.site import Site, summarise
+from treelaws.core.summary import Summary, Tally
 from treelaws.exact.numbers import ONE, ZERO
 from treelaws.fast.agreement import Sides, by_value, threshold_surrogates
-from treelaws.libraries.rpart.cp import mean_response
 from treelaws.libraries.rpart.options import options_of
 
 
@@ -73,6 +73,15 @@ def _best(
     return Surrogate(Multiway(name, values), sides), sum(map(max, amounts.values()), ZERO)
 
 
+def mean_response(part: Summary) -> Fraction:
+    """The mean target, or the mean position of the class."""
+    if not part.weight:
+        return ZERO
+    if isinstance(part, Tally):
+        return sum((k * count for k, count in enumerate(part.counts)), ZERO) / part.weight
+    return part.answers[0]
+
+
 def _right_side(site: Site, test: Test) -> int:
     """rpart's right child has the higher mean response."""
     parts = site.sample.divide(bare(test)).branches
@@ -97,24 +106,30 @@ def with_its_surrogates(site: Site, test: Test) -> Test:
     return routed(site, evolve(test, surrogates=tuple(own for _, own in kept)))
 
 
-def routed(site: Site, test: Test, below: Sequence[ForeignNode] = ()) -> Test:
+def last_resorts(site: Site, test: Test) -> Sequence[Test]:
     """In training, the last resort is the side that the test alone made heavier, if one is.
 
-    Rounded sums can tip a tie either way. The children's counts of rows then show which.
+    Rounded sums can tip a tie either way, so there may be three forms of the test.
     """
     options = options_of(site.rules)
     if site.rules.missing != "surrogates" or not isinstance(test, Threshold | Subset):
-        return test
-    if options.usesurrogate != 2 or not options.maxsurrogate:
-        return evolve(test, missing=None)
-    weights = _side_weights(site, test)
-    if weights[0] != weights[1]:
-        return evolve(test, missing=weights.index(max(weights)))
-    forms = [evolve(test, missing=side) for side in (None, 0, 1)]
-    if below and not Floats.on(site, FLOAT64).exact_counts:
-        for form in forms:
-            if [part.summary.rows for part in site.below(form)] == [node.rows for node in below]:
-                return form
+        return [test]
+    sides: list[int | None] = [None]
+    if options.usesurrogate == 2 and options.maxsurrogate:
+        weights = _side_weights(site, test)
+        if weights[0] != weights[1]:
+            sides = [weights.index(max(weights))]
+        elif not Floats.on(site, FLOAT64).exact_counts:
+            sides += [0, 1]
+    return [evolve(test, missing=side) for side in sides]
+
+
+def routed(site: Site, test: Test, below: Sequence[ForeignNode] = ()) -> Test:
+    """The form of the test that gives its children the rows that they claim, or else the first."""
+    forms = last_resorts(site, test)
+    for form in forms if below and len(forms) > 1 else ():
+        if [part.summary.rows for part in site.below(form)] == [node.rows for node in below]:
+            return form
     return forms[0]
 
 
