@@ -63,7 +63,8 @@ class Classes:
             # With two classes, Gini is twice the variance of either one's indicator.
             labels, followed, k = (labels == followed[0]).view(np.uint8), np.array([1]), 2
             sweep = _two_classes(labels)
-        bound = batch.error
+        counted = formula is greatest and batch.weights is None  # Then no float is rounded.
+        bound = 0 * batch.error if counted else batch.error
         if self.impurity is entropy:
             lightest = 1 if batch.weights is None else batch.weights.min(axis=1, keepdims=True)
             bound = bound * (1 + np.log(np.maximum(batch.weight, 1 / lightest)))

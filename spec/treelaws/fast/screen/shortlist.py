@@ -35,7 +35,9 @@ def shortlists(
     separately = table.screening.each_attribute or rules.measure.by_ratio or table.sets_aside
     lines = np.array([k for k, name in enumerate(table.names) if name in names], int)
     bests = np.full((len(table.names), len(nodes)), NOTHING)
-    near = [_near_best(scored, margin, bests) for scored in scan.scored(lines)]
+    near = [
+        _near_best(scored, margin, bests, table.screening.ties) for scored in scan.scored(lines)
+    ]
     by_category = [
         {name: category_scores(scan, node, name) for name in table.codes if name in names}
         for node in range(len(nodes))
@@ -66,8 +68,12 @@ def _best(*scores: Array | None) -> float:
     return max((own.max(initial=NOTHING) for own in scores if own is not None), default=NOTHING)
 
 
-def _near_best(scored: Scored, margin: Array, bests: Array) -> tuple[Array, ...]:
+def _near_best(scored: Scored, margin: Array, bests: Array, ties: bool) -> tuple[Array, ...]:
     """The places and scores of the cuts near their own line's best, which goes in ``bests``."""
     bests[scored.lines] = best = scored.sure.max(axis=-1, initial=NOTHING)
-    chosen = np.flatnonzero(scored.scores >= (best - margin)[..., None])
+    near = scored.scores >= (best - margin)[..., None]
+    if not (ties or margin.any()):
+        later = np.arange(near.shape[-1]) > scored.sure.argmax(axis=-1, keepdims=True)
+        near &= ~later | (scored.scores > best[..., None])
+    chosen = np.flatnonzero(near)
     return *scored.places(chosen), scored.scores.take(chosen)
