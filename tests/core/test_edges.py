@@ -6,11 +6,12 @@ import pytest
 from attrs import evolve
 
 import treelaws as tl
-from tests.tables import root, table
+from tests.tables import ABSOLUTE, POISSON, outcomes, root, table
 from treelaws.core.candidates import sides
 from treelaws.core.candidates import tests_of_values as value_tests
 from treelaws.core.costs import class_factors, reweighted
 from treelaws.core.dataset import Categorical, Column, Example, Numeric
+from treelaws.core.impurity import absolute_error
 from treelaws.core.predict import blend
 from treelaws.core.routing import Multiway, Surrogate, Threshold, branch
 from treelaws.core.stopping import stops
@@ -128,3 +129,21 @@ def test_records_print_what_a_reader_needs_and_no_more():
     assert repr(ONE_SPLIT) == "<Dataset for 'y': 3 × 1>"
     assert repr(tl.grow(ONE_SPLIT).root).endswith("with 2 leaves>")
     assert "losses" not in repr(Tally.of(a=1)) + repr(Column(Categorical("y", "a"), "a"))
+
+
+def test_every_branch_must_reach_the_least_weight():
+    site = root(ONE_SPLIT, evolve(tl.CART, min_leaf_weight=2))
+    assert [stop.value for stop in outcomes(site)] == ["no-split"]
+
+
+def test_part_of_a_row_has_that_part_of_its_weight():
+    assert table("1:P", [6]).example(0, F(1, 3)).weight == 2
+
+
+def test_absolute_error_is_a_mean():
+    assert absolute_error(root(table("1:0 2:1 3:8"), ABSOLUTE).summary) == F(8, 3)
+
+
+def test_one_negative_count_among_others_is_refused():
+    with pytest.raises(tl.InputError, match="negative count"):
+        root(table("1:3 2:-1"), POISSON)
