@@ -154,7 +154,7 @@ def test_links_agree(problem, kind):
     assert merged_link_path(tree, kind) == weakest_link_path(tree, kind)
 
 
-@settings(max_examples=60)
+@settings(max_examples=settings().max_examples * 3 // 5)
 @example((table("1:P 1:P 2:Q 3:Q 2:Q ?:Q 3:P ?:P 4:P 2:Q"), tl.C45), "error")
 @example(
     (
