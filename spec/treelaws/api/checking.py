@@ -15,6 +15,7 @@ from treelaws.audit.provenance import other_table
 from treelaws.audit.remarks import misshapes
 from treelaws.audit.rounding import FLOAT64, UNITS
 from treelaws.audit.tree import judge_tree
+from treelaws.audit.walk import HaltError
 from treelaws.core.dataset import Categorical, Column, Dataset
 from treelaws.core.routing import Presence, surrogates_of
 from treelaws.core.rules import CART, Rules
@@ -69,6 +70,8 @@ class Grading:
     precision: str | None = None
     diagnose: bool = True
     plain: bool = False
+    hasty: bool = False
+    """Whether the first sure violation will do for the whole report."""
 
     def __attrs_post_init__(self) -> None:
         require(self.precision in (None, *UNITS), f"precision must be one of {', '.join(UNITS)}")
@@ -94,7 +97,10 @@ def judged(
     )
     unit, notes = _unit(tree, rules, grading.precision)
     audit = audit_of(tree, site, unit)
-    done = judge_tree(audit, on_leaf=root.on_leaf(progress))
+    try:
+        done = judge_tree(audit, grading.hasty, root.on_leaf(progress))
+    except HaltError as halt:
+        return Report(tuple(map(worded, halt.args)))
     remarks, diagnosis = done.remarks, list[str]()
     moved_rows = any(remark.rule == "split.children" for remark in remarks)
     if may_be_other_table and not moved_rows and (remark := other_table(tree, remarks)):

@@ -29,7 +29,7 @@ OnLeaf = Callable[[Summary], None]
 
 
 class HaltError(Exception):
-    """A hasty audit has met a violation."""
+    """A hasty audit has met a violation, whose remark is the argument."""
 
 
 @frozen
@@ -75,7 +75,7 @@ class Walk:
                 # A review may yet excuse a remark.
                 sure = remark.grade == "violation" and remark.rule not in self.reviewed
                 if self.hasty and sure:
-                    raise HaltError
+                    raise HaltError(remark)
 
     def node(self, visit: Visit, model: Node | None) -> Recursion[Priced | None]:
         self.summaries[visit.number] = visit.site.summary

@@ -153,7 +153,9 @@ class Case:
         self, answer: Any, precision: str | None = None, strict: bool = False, diagnose: bool = True
     ) -> Report:
         """The report on a tree, or on a whole answer of the protocol."""
-        grading = Grading(strict, precision, diagnose)
+        return self._graded(answer, Grading(strict, precision, diagnose))
+
+    def _graded(self, answer: Any, grading: Grading) -> Report:
         whole = isinstance(answer, Mapping) and {"id", "tree"} <= set(answer)
         try:
             # What the learner says of its own rules or columns does not excuse it.
@@ -167,7 +169,7 @@ class Case:
                 return report
             given = expect(answer.get("predictions") if whole else None, list, "predictions")
             require(len(given) == len(self.queries), "there must be a prediction for each query")
-            wrong = self._predictions(tree, given, UNITS[precision or "float64"])
+            wrong = self._predictions(tree, given, UNITS[grading.precision or "float64"])
             return evolve(report, findings=(*report.findings, *wrong))
         except InputError as error:
             return broken(f"the answer is not valid: {error}")

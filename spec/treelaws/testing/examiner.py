@@ -8,6 +8,7 @@ from typing import Any
 
 from attrs import define, evolve, field
 
+from treelaws.api.checking import Grading
 from treelaws.audit.habits import HABITS
 from treelaws.audit.rounding import UNITS
 from treelaws.core.dataset import Categorical, Numeric
@@ -88,17 +89,28 @@ class Examiner:
         if (answer := self.answer(case)) is None:
             return None
         if diagnose or (case, changes) not in self.reports:
-            self.reports[case, changes] = self._judged(self.as_put(case), answer, changes, diagnose)
+            grading = Grading(self.strict, self.precision, diagnose)
+            self.reports[case, changes] = self._judged(self.as_put(case), answer, changes, grading)
         return self.reports[case, changes]
 
-    def _judged(self, case: Case, answer: Any, changes: Changes, diagnose: bool) -> Report:
+    def fails(self, case: Case, changes: Changes) -> bool:
+        """Whether the case has ``faults``, found without listing them all."""
+        if (case, changes) in self.reports or (answer := self.answer(case)) is None:
+            return bool(self.faults(case, changes))
+        grading = Grading(self.strict, self.precision, diagnose=False, hasty=True)
+        report = self._judged(self.as_put(case), answer, changes, grading)
+        if report.verdict != "violates":
+            self.reports[case, changes] = report  # Nothing cut it short.
+        return report.verdict == "violates"
+
+    def _judged(self, case: Case, answer: Any, changes: Changes, grading: Grading) -> Report:
         if isinstance(answer, LearnerError):
             return broken(str(answer))
         fields: dict[str, Any] = dict(changes)
         narrower = fields.pop("precision", None)
         if narrower and (cast := case.in_float32()) != case:
             # The learner may cast its table, or may only work in float32.
-            report = self._judged(cast, answer, changes, diagnose)
+            report = self._judged(cast, answer, changes, grading)
             if report.verdict != "violates":
                 return report
         case, precision = (
@@ -106,7 +118,7 @@ class Examiner:
             narrower or self.precision,
         )
         if not self.predictions_only:
-            return case.judge(answer, precision, self.strict, diagnose)
+            return case._graded(answer, evolve(grading, precision=precision))
         given = answer.get("predictions") if isinstance(answer, Mapping) else answer
         try:
             listed = expect(_listed(given), list, "predictions")

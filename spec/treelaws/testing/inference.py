@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any
 
 from attrs import evolve
@@ -40,8 +40,8 @@ LENIENT: dict[Change, str] = {
 
 STOP, EITHER = ("zero_gain", "stop"), ("zero_gain", "either")
 
-WITNESSES = 50
-"""How many of the smallest failures each change is first tried on."""
+WITNESSES, WITNESS_ROWS = 50, 600
+"""Each change is first tried on so many of the smallest failures, up to about so many rows."""
 
 
 def inferred(
@@ -54,7 +54,7 @@ def inferred(
     failing = left = [case for case in sorted(cases, key=size) if examiner.faults(case)]
     while left:
         untried = (change for change in _open_changes(rules, changes) if change not in refuted)
-        for change, mended in _promising(examiner, untried, left[:WITNESSES], changes):
+        for change, mended in _promising(examiner, untried, _witnesses(left), changes):
             # Another difference, still to be found, may mend a few tables that this one spoils.
             allowed, trial = mended // 8, (*changes, change)
             spoilt = (c for c in passing if change not in LENIENT and examiner.faults(c, trial))
@@ -70,12 +70,17 @@ def inferred(
     return _needed(examiner, failing, _borne_out(examiner, left, changes))
 
 
+def _witnesses(failing: Sequence[Case]) -> Sequence[Case]:
+    before = accumulate((len(case.y) for case in failing[:WITNESSES]), initial=0)
+    return failing[: min(WITNESSES, sum(rows < WITNESS_ROWS for rows in before))]
+
+
 def _promising(
     examiner: Examiner, untried: Iterable[Change], failing: Sequence[Case], made: Changes
 ) -> Iterator[tuple[Change, int]]:
     """The changes that mend cases by more than chance, best first, with how many they mend."""
     mended = {
-        change: [case for case in failing if not examiner.faults(case, (*made, change))]
+        change: [case for case in failing if not examiner.fails(case, (*made, change))]
         for change in untried
     }
     # A stop at zero gain goes first, since what gains nothing depends on the criterion.
