@@ -242,10 +242,11 @@ def maxima(options: Iterable[T], score: Callable[[T], Score]) -> tuple[T, ...]:
     """
     rest = iter(options)
     best = list(islice(rest, 1))  # An option with no rival is never scored.
+    greatest = None
     for option in rest:
-        own, greatest = score(option), score(best[0])
+        own, greatest = score(option), score(best[0]) if greatest is None else greatest
         if own is not greatest and own > greatest:
-            best = [option]
+            best, greatest = [option], own
         elif own is greatest or own == greatest:
             best.append(option)
     return tuple(best)

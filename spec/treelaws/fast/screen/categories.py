@@ -8,8 +8,8 @@ import numpy as np
 from treelaws.core.candidates import MAX_CATEGORIES
 from treelaws.core.rules import Categories
 from treelaws.fast.screen.arithmetic import Array
-from treelaws.fast.screen.cuts import Sums
 from treelaws.fast.screen.thresholds import Scan
+from treelaws.fast.screen.weights import Sums
 from treelaws.fast.sweep import binary_sides
 
 MAX_ONE_VS_REST = 1024

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 
 import numpy as np
 from attrs import field, frozen
@@ -58,7 +58,9 @@ class Classes:
         labels, k = self.labels[batch.numbers], len(self.classes)
         followed = np.bincount(labels.ravel()).nonzero()[0]
         formula = {gini: squares, entropy: logs, misclassification: greatest}[self.impurity]
-        sweep: Callable[[Array], Array] | None = None if formula is greatest else self._by_rises
+        sweep: Callable[[Array], Array] | None = (
+            None if formula is greatest else self._by_rises(labels)
+        )
         if len(followed) <= 2 and self.impurity is gini:
             # With two classes, Gini is twice the variance of either one's indicator.
             labels, followed, k = (labels == followed[0]).view(np.uint8), np.array([1]), 2
@@ -77,22 +79,32 @@ class Classes:
             return Scoring(batch.positions, labels.size, bound, channels, formula)
         return Scoring(labels, k, bound, channels, formula, sweep, followed)
 
-    def _by_rises(self, marks: Array) -> Array:
+    def _by_rises(self, labels: Array) -> Callable[[Array], Array]:
         """A row changes its own class's term alone, so the number of classes costs nothing."""
-        n, marks = marks.shape[-1], marks.astype(self.labels.dtype)
-        order, labels = marks.argsort(kind="stable"), np.sort(marks[0])
-        order += np.arange(0, marks.size, n).reshape(*marks.shape[:-1], 1)
-        joining, leaving = np.empty((2, *marks.shape))
-        joining.ravel()[order] = self.rises[_earlier_alike(labels)]
-        leaving.ravel()[order] = self.rises[_earlier_alike(labels[:, ::-1])[:, ::-1]]
-        before = joining[..., :-1].cumsum(axis=-1)
-        after = leaving[..., :0:-1].cumsum(axis=-1)[..., ::-1]
-        sizes = np.arange(1.0, n)
-        if self.impurity is entropy:
-            scores: Array = before + after - (x_log_x(sizes) + x_log_x(sizes[::-1]))
-        else:
-            scores = before / sizes + after / sizes[::-1]
-        return scores
+
+        @cache
+        def by_class() -> tuple[Array, Array, Array]:
+            """What each row adds on joining and on leaving, with the rows in order of class."""
+            ordered, sizes = np.sort(labels, kind="stable"), np.arange(1.0, labels.shape[1])
+            earlier, later = _earlier_alike(ordered), _earlier_alike(ordered[:, ::-1])[:, ::-1]
+            of_sizes = x_log_x(sizes) + x_log_x(sizes[::-1]) if self.impurity is entropy else sizes
+            return self.rises[earlier], self.rises[later], of_sizes
+
+        def sweep(marks: Array) -> Array:
+            (joins, leaves, of_sizes), n = by_class(), marks.shape[-1]
+            order = marks.astype(labels.dtype, copy=False).argsort(kind="stable")
+            order += np.arange(0, marks.size, n).reshape(*marks.shape[:-1], 1)
+            joining, leaving = np.empty((2, *marks.shape))
+            joining.ravel()[order], leaving.ravel()[order] = joins, leaves
+            scores: Array = joining[..., :-1].cumsum(axis=-1)
+            after = leaving[..., :0:-1].cumsum(axis=-1)[..., ::-1]
+            if self.impurity is entropy:
+                scores += after - of_sizes
+            else:
+                scores = scores / of_sizes + after / of_sizes[::-1]
+            return scores
+
+        return sweep
 
 
 def _tally(target: Categorical, denominator: int, sums: tuple[int, ...], scale: int) -> Tally:

@@ -7,9 +7,7 @@ import numpy as np
 
 from treelaws.fast.screen.arithmetic import Array
 from treelaws.fast.screen.table import Table
-from treelaws.fast.screen.weights import Batch
-
-Sums = tuple[int, ...]
+from treelaws.fast.screen.weights import Batch, Sums
 
 
 class Places(NamedTuple):
@@ -74,7 +72,14 @@ def _sums(table: Table, batch: Batch, places: Places) -> Array:
     keys = ranks + (np.arange(len(stretches)) << 32)[:, None]
     marks = (own << 32) + np.array([0 * top - 1, places.lows, top - 1, top])
     bounds = _distinct(marks)
-    sums = table.target.sums(rows.flat(), bounds.searchsorted(keys.ravel()), len(bounds))
+    groups, rows = bounds.searchsorted(keys.ravel()), rows.flat()
+    if len(stretches) == 1:  # The largest group is then the node less the others.
+        largest = np.bincount(groups).argmax()
+        others = groups != largest
+        sums = table.target.sums(rows.where(others), groups.compress(others), len(bounds))
+        sums[largest] = np.array(batch.sums[nodes[0]], sums.dtype) - sums.sum(axis=0)
+    else:
+        sums = table.target.sums(rows, groups, len(bounds))
     running: Array = sums.cumsum(axis=0)[bounds.searchsorted(marks)]
     return running[1:] - running[:-1]
 

@@ -58,10 +58,10 @@ def branches(node: ScreenedRows, test: Test) -> Array:
         sides: Array = np.array([NO_BRANCH if k is None else k for k in taken], int)[keys]
     else:
         line = table.line_of[name]
-        ranks, holders = table.ranks[line].take(numbers), table.holders[line]
+        ranks = table.ranks[line].take(numbers)
         # A small node has fewer ranks to search than the whole table has.
         tried = np.sort(ranks[~lacks]) if is_small(node.size) else np.arange(1, table.tops[line])
-        at = bisect_left(tried, 1, key=lambda rank: branch(test, cells[holders[rank]]) or 0)
+        at = bisect_left(tried, 1, key=lambda rank: branch(test, table.value(line, int(rank))) or 0)
         sides = (ranks > (tried[at - 1] if at else 0)).astype(int)
     sides[lacks] = NO_BRANCH
     return sides
@@ -70,7 +70,7 @@ def branches(node: ScreenedRows, test: Test) -> Array:
 def _makes(test: Test, cut: Cut, table: Table) -> bool:
     if cut.gappy or table.names[cut.line] != test.attribute:
         return False
-    low, high = table.gap(cut.line, cut.low, cut.high)
+    low, high = table.value(cut.line, cut.low), table.value(cut.line, cut.high)
     return (branch(test, low), branch(test, high)) == (0, 1)
 
 

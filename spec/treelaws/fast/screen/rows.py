@@ -19,10 +19,10 @@ from treelaws.core.summary import Medians
 from treelaws.exact.numbers import ONE
 from treelaws.fast.running import Group
 from treelaws.fast.screen.arithmetic import Array, over_common_denominator
-from treelaws.fast.screen.cuts import Cut, Sums
+from treelaws.fast.screen.cuts import Cut
 from treelaws.fast.screen.lines import narrowed
 from treelaws.fast.screen.table import Screening, Table
-from treelaws.fast.screen.weights import Rows
+from treelaws.fast.screen.weights import Rows, Sums
 from treelaws.fast.sweep import Grouping, grouped
 
 NO_BRANCH = -1

@@ -38,7 +38,9 @@ class Scoring:
 
 def squares(sums: Iterable[Array], weight: Array) -> Array:
     """Σ s² / w, for Gini and squared error."""
-    return reduce(iadd, map(np.square, sums)) / weight
+    total = reduce(iadd, map(np.square, sums))
+    total /= weight
+    return total
 
 
 def logs(sums: Iterable[Array], weight: Array) -> Array:

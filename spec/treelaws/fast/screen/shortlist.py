@@ -19,7 +19,7 @@ NOTHING = -np.finfo(float).max
 
 def scan_of(nodes: Sequence[ScreenedRows], rules: Rules) -> Scan:
     table = nodes[0].table
-    batch = Batch([node.rows for node in nodes], table.weights)
+    batch = Batch([node.rows for node in nodes], [node.sums for node in nodes], table.weights)
     least = max(rules.min_leaf_weight, rules.min_branch_weight)
     lines = nodes[0].sorted_lines if len(nodes) == 1 and not is_small(batch.size) else None
     return Scan(table, batch, table.target.scoring(batch), rules, least, lines)

@@ -87,7 +87,8 @@ def _sides(rows: ScreenedRows, cut: Cut) -> tuple[Hashable, ...]:
 
 def test_of(table: Table, cut: Cut) -> tuple[Test, Any]:
     """The test that makes a cut, and the two values that it parts."""
-    name, (low, high) = table.names[cut.line], table.gap(cut.line, cut.low, cut.high)
+    name = table.names[cut.line]
+    low, high = table.value(cut.line, cut.low), table.value(cut.line, cut.high)
     if high is None:
         return Presence(name), None
     (a, b), (c, d) = ratio_of(low), ratio_of(high)

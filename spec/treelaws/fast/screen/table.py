@@ -14,7 +14,7 @@ from treelaws.core.summary import Summary
 from treelaws.fast.proved import APPLIED_BY_CORE, LIMITS_AND_GUARDS, WAYS_TO_DIVIDE, Proved
 from treelaws.fast.screen.arithmetic import Array, codes
 from treelaws.fast.screen.classes import Classes
-from treelaws.fast.screen.lines import ranked
+from treelaws.fast.screen.lines import ROW, ranked
 from treelaws.fast.screen.medians import Distances
 from treelaws.fast.screen.numbers import Counts, Numbers
 from treelaws.fast.screen.scoring import Scoring
@@ -98,18 +98,10 @@ class Table:
             self.sorted[line + 1] = np.roll(ranks % top << 32 | order, np.sum(ranks == top))
             self.tops[line + 1], self.gappy[line + 1] = top, True
 
-    @cached_property
-    def holders(self) -> Array:
-        """On each line, some row that has each rank."""
-        holders = np.zeros((len(self.names), self.tops.max() + 1), np.int32)
-        for line, ranks in enumerate(self.ranks):
-            holders[line, ranks] = np.arange(len(ranks))
-        return holders
-
-    def gap(self, line: int, low: int, high: int) -> tuple[Any, Any]:
-        """The values that have these two ranks."""
-        cells = self.data.cells[self.names[line]]
-        return cells[self.holders.item(line, low)], cells[self.holders.item(line, high)]
+    def value(self, line: int, rank: int) -> Any:
+        """The value that has this rank."""
+        keys = self.sorted[line]
+        return self.data.cells[self.names[line]][keys.item(keys.searchsorted(rank << 32)) & ROW]
 
     @cached_property
     def ranks_by_row(self) -> Array:

@@ -70,7 +70,8 @@ class Scan:
         if self.sorted_lines:
             keys = self.sorted_lines()[lines, None]
             return keys >> 32, self._marks_by_row.take(keys & ROW)
-        keys = self._ranks[lines].astype(np.int64) << 32 | self.scoring.marks
+        places = lines[:, None, None] * self.table.ranks.shape[1] + self.batch.numbers
+        keys = self.table.ranks.take(places).astype(np.int64) << 32 | self.scoring.marks
         keys.sort()
         return keys >> 32, keys & ROW
 
@@ -123,12 +124,13 @@ class Scan:
             return scoring.sweep(marks)
         assert scoring.channels
         sums = (_running(x if weights is None else x * weights) for x in scoring.channels(marks))
-        if sides is None:
-            sizes = np.arange(1.0, self.batch.size)
-            sides = np.array([[[sizes]], [[sizes[::-1]]]])
-        before, after = scoring.formula(sums, sides)
+        before, after = scoring.formula(sums, self._sizes if sides is None else sides)
         scores: Array = before + after
         return scores
+
+    @cached_property
+    def _sizes(self) -> Array:
+        return _running(np.ones((1, 1, self.batch.size)))
 
     def _no_cuts(self, lines: Array, ranks: Array) -> Array:
         """Where two neighbours are not parted, or where another line makes the same cut."""

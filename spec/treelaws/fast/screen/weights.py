@@ -9,6 +9,9 @@ import numpy as np
 from treelaws.core.dataset import Dataset
 from treelaws.fast.screen.arithmetic import Array, over_common_denominator
 
+Sums = tuple[int, ...]
+"""A summary as whole numbers over fixed denominators."""
+
 EPS = 2.0**-52
 LIGHTEST = 2.0**-200
 """A lighter row is given this weight in floats, so that nothing underflows."""
@@ -56,7 +59,8 @@ class Weights:
 class Batch:
     """Nodes that have the same number of rows, with a row of each array for each node."""
 
-    def __init__(self, nodes: Sequence[Rows], weights: Weights) -> None:
+    def __init__(self, nodes: Sequence[Rows], sums: Sequence[Sums], weights: Weights) -> None:
+        self.sums = sums
         self.numbers = np.array([rows.numbers for rows in nodes])
         self.size = size = self.numbers.shape[1]
         self.positions = np.arange(self.numbers.size).reshape(self.numbers.shape)
