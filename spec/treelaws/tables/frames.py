@@ -70,7 +70,8 @@ def vector(values: Any) -> Any:
             values.dtype.kind not in "mMc",
             "a column holds numbers or text, not dates or complex numbers",
         )
-        return values.ravel() if values.dtype.kind == "f" else vector(values.ravel().tolist())
+        flat = np.asarray(values).reshape(-1)
+        return flat if values.dtype.kind == "f" else vector(flat.tolist())
     if hasattr(values, "to_frame") or hasattr(values, "columns"):
         own = _frame(values if hasattr(type(values), "columns") else values.to_frame()).columns
         require(len(own) == 1, "a column has one value for each row")
