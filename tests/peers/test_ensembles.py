@@ -53,7 +53,9 @@ def random_ensemble(seed):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("count", [30, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "count", [30, pytest.param(300, marks=[pytest.mark.slow, pytest.mark.long])]
+)
 def test_no_false_alarm_on_random_ensembles(count):
     outcomes = {seed: outcome(tl.check_sklearn(*random_ensemble(seed))) for seed in range(count)}
     print("ensembles", verdicts := Counter(outcomes.values()))
