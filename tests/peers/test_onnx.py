@@ -37,7 +37,9 @@ def as_array(witness):
     return np.array([list(witness.row.values())], float)
 
 
-@pytest.mark.parametrize("count", [20, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "count", [20, pytest.param(300, marks=[pytest.mark.slow, pytest.mark.long])]
+)
 def test_witnesses_are_real_and_no_probe_contradicts_a_same(count):
     verdicts = []
     for seed in range(count):

@@ -177,7 +177,9 @@ def sklearn_fits(count):
         yield read_model(model, data, getattr(model, "classes_", None)), data
 
 
-@pytest.mark.parametrize("count", [12, pytest.param(120, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "count", [12, pytest.param(120, marks=[pytest.mark.slow, pytest.mark.long])]
+)
 def test_in_scikit_learn(count):
     outcomes = tally(sklearn_fits(count))
     assert outcomes.total() - outcomes["ties or within the bound"] >= 5 * count
