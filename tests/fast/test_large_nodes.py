@@ -56,7 +56,7 @@ def test_progress_begins_before_any_leaf_and_sums_to_one():
 
 
 def test_many_shared_rows_with_no_limit_on_depth_get_a_warning():
-    data = tl.read_table({"x": [1, 2, *[None] * 1001], "y": ["P", *["Q"] * 1002]})
+    data = tl.read_table({"x": [1, 2, *[None] * 5001], "y": ["P", *["Q"] * 5002]})
     with pytest.warns(tl.RulesWarning, match="max_depth=10"):
         tl.grow(data, tl.C45)
     with warnings.catch_warnings(action="error"):

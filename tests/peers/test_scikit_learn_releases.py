@@ -95,6 +95,7 @@ def test_each_of_several_outputs_is_checked_as_far_as_it_can_be():
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_no_false_alarm_away_from_the_known_bugs():
     """Releases before 1.9 mishandle NaN, close values and weighted medians."""
     verdicts = Counter()

@@ -22,7 +22,7 @@ from treelaws.fast.parallel import grow_in_parallel
 from treelaws.fast.tiers import fastest_growth
 from treelaws.tables.advice import option
 
-MANY_MISSING = 1000
+MANY_MISSING = 5000
 
 
 def grow(
