@@ -1,20 +1,25 @@
-from collections import Counter
 from math import log2
+from statistics import mode
 
 
 def entropy(rows):
-    counts = Counter(row[-1] for row in rows).values()
-    return sum(n / len(rows) * log2(len(rows) / n) for n in counts)
+    classes = [row["class"] for row in rows]
+    shares = [classes.count(each) / len(rows) for each in set(classes)]
+    return -sum(share * log2(share) for share in shares)
 
 
-def grow(rows, columns, parent_majority=None):
-    """Each row ends with its class. ``columns`` lists each attribute's name and values."""
-    if not rows:
-        return parent_majority
-    majority = Counter(row[-1] for row in rows).most_common(1)[0][0]
-    varying = [k for k in range(len(columns)) if len({row[k] for row in rows}) > 1]
-    if entropy(rows) == 0 or not varying:
-        return majority
-    parts = {k: {v: [row for row in rows if row[k] == v] for v in columns[k][1]} for k in varying}
-    best = min(varying, key=lambda k: sum(len(part) * entropy(part) for part in parts[k].values()))
-    return {columns[best][0]: {v: grow(part, columns, majority) for v, part in parts[best].items()}}
+def grow(rows, values, parent_answer=None):
+    def divide(attribute):
+        return {v: [row for row in rows if row[attribute] == v] for v in values[attribute]}
+
+    def entropy_after(attribute):
+        return sum(len(part) / len(rows) * entropy(part) for part in divide(attribute).values())
+
+    if not rows:  # No training row took this branch.
+        return parent_answer
+    answer = mode(row["class"] for row in rows)  # The commonest class.
+    varying = [attribute for attribute in values if len({row[attribute] for row in rows}) > 1]
+    if entropy(rows) == 0 or not varying:  # Step 1.
+        return answer
+    best = min(varying, key=entropy_after)  # Step 2.
+    return {best: {v: grow(part, values, answer) for v, part in divide(best).items()}}  # Step 3.

@@ -12,8 +12,8 @@ SHORT = runpy.run_path(Path(__file__).parents[2] / "docs" / "learn" / "id3.py")
 
 
 def short_tree(data):
-    rows = list(zip(*data.cells.values(), data.target.cells, strict=True))
-    return SHORT["grow"](rows, [(a.name, a.values) for a in data.attributes])
+    rows = [{**data.row(row), "class": data.target.cells[row]} for row in data.rows]
+    return SHORT["grow"](rows, {a.name: a.values for a in data.attributes})
 
 
 def test_on_the_tennis_table_it_is_the_tree_of_grow():

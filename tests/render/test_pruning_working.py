@@ -15,7 +15,7 @@ def test_cost_complexity_shows_risk_and_rent_from_the_bottom_up():
         "At x0 <= 2.5 (2 rows)",
         "a leaf       risk 0.666667 + 1 × α = 1.66667",
         "the subtree  risk 0 + 2 × α = 2",
-        "cut to a leaf",
+        "prune to a leaf",
         "At the root (3 rows)",
         "a leaf       risk 14.8889 + 1 × α = 15.8889",
         "the subtree  risk 0.666667 + 2 × α = 2.66667",
@@ -26,7 +26,7 @@ def test_cost_complexity_shows_risk_and_rent_from_the_bottom_up():
 def test_the_other_methods():
     held_out = table("1:P 2:P 2:P")
     assert working("1:P 2:Q", tl.ReducedError(), validation=held_out)[2:] == [
-        "a leaf       loses 0", "the subtree  loses 2", "cut to a leaf",
+        "a leaf       loses 0", "the subtree  loses 2", "prune to a leaf",
     ]  # fmt: skip
     assert working("1:P 2:Q", tl.Collapse())[2:4] == [
         "a leaf       loses 1",

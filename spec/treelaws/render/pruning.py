@@ -26,7 +26,7 @@ def pruning_lines(method: Method, weighed: Sequence[tuple[Options, Priced]]) -> 
         elif chosen is options.raised:
             yield "    raise the heaviest child, and prune it again"
         else:
-            yield "    cut to a leaf"
+            yield "    prune to a leaf"
 
 
 def _title(method: Method) -> str:
