@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 
 from attrs import evolve
+from toolz import groupby
 
 from treelaws.core.choosing_alpha import Curve, Trial, held_out_losses, up_to_geometric_mean
+from treelaws.core.dataset import Example
+from treelaws.core.routing import Test, route
 from treelaws.core.sample import Sample
 from treelaws.core.summary import Moments, Summary
 from treelaws.core.tree import Branch, Leaf, Node, Tree
@@ -36,36 +40,43 @@ def cached_curve(tree: Tree, path: Sequence[Step], held_out: Sample) -> Curve:
 
 def _by_trading(tree: Tree, path: Sequence[Step], held_out: Sample) -> list[Moments]:
     """Cutting a branch trades its children's losses for its own."""
+    examples = held_out.examples
+    values = {example.row: held_out.data.row(example.row) for example in examples}
 
-    def losses(node: Node, parent: Summary, sample: Sample) -> Moments:
+    def losses(node: Node, parent: Summary, here: Sequence[Example]) -> Moments:
         summary = node.summary if node.summary.weight else parent
         answer = node.answer if isinstance(node, Leaf) else summary.answers[0]
-        pairs = [(e.weight, summary.loss(answer, e.target)) for e in sample.examples]
-        total, squares = (sum((w * x**k for w, x in pairs), ZERO) for k in (1, 2))
+        total = squares = ZERO
+        for example in here:
+            if loss := summary.loss(answer, example.target):
+                total += example.weight * loss
+                squares += example.weight * loss * loss
         return Moments(ZERO, ZERO, total, squares)
 
-    at_root = losses(tree.root, tree.root.summary, held_out)
-    change, pending = {}, [(tree.root, tree.root.summary, held_out, at_root)]
+    def taken(test: Test, example: Example) -> int | None:
+        return next(iter(route(test, values[example.row], "each-side", ())), None)
+
+    at_root = losses(tree.root, tree.root.summary, examples)
+    change: dict[int, Moments] = {}
+    pending = [(tree.root, tree.root.summary, examples, at_root)]
     while pending:
-        node, parent, sample, own = pending.pop()
-        if isinstance(node, Branch):
-            summary, division = (
-                node.summary if node.summary.weight else parent,
-                sample.divide(node.test),
-            )
-            after = losses(node, parent, division.unrouted)
-            for child, part in zip(node.children, division.branches, strict=True):
-                below = losses(child, summary, part)
+        node, parent, here, own = pending.pop()
+        if isinstance(node, Branch) and here:
+            summary = node.summary if node.summary.weight else parent
+            parts = groupby(partial(taken, node.test), here)
+            after = losses(node, parent, parts.get(None, ()))
+            for k, child in enumerate(node.children):
+                below = losses(child, summary, part := tuple(parts.get(k, ())))
                 after += below
                 pending.append((child, summary, part, below))
             change[id(node)] = Moments(
                 ZERO, ZERO, after.total - own.total, after.squares - own.squares
             )
-    now = evolve(at_root, rows=Fraction(len(held_out.rows)), weight=held_out.weight)
+    now = evolve(at_root, rows=Fraction(len(examples)), weight=held_out.weight)
     curve = []
     for step in reversed(path):
         curve.append(now)
-        now = sum((change[id(branch)] for branch in step.cut), now)
+        now = sum((change[id(branch)] for branch in step.cut if id(branch) in change), now)
     return curve[::-1]
 
 

@@ -16,7 +16,7 @@ from treelaws.core.summary import Summary, Tally
 from treelaws.exact.logs import Exact, Logs
 from treelaws.exact.numbers import ZERO
 from treelaws.fast.screen.arithmetic import Array, codes, summed
-from treelaws.fast.screen.scoring import Scoring, greatest, logs, squares, x_log_x
+from treelaws.fast.screen.scoring import Scoring, greatest, logs, squares, squares_of_cuts, x_log_x
 from treelaws.fast.screen.weights import Batch, Rows, Weights
 
 
@@ -113,22 +113,9 @@ def _tally(target: Categorical, denominator: int, sums: tuple[int, ...], scale: 
 
 
 def _two_classes(labels: Array) -> Callable[[Array], Array]:
-    """The sweep for labels of 0 and 1, of which a share p are 1.
-
-    A cut after m of n rows, with s ones before it, scores n p² + (s − m p)² n / (m (n − m)).
-    """
-    n = labels.shape[1]
-    sizes, share = np.arange(1.0, n), labels.sum(axis=1, keepdims=True) / n
-    expected, factor, uncut = sizes * share, n / (sizes * sizes[::-1]), n * share * share
-
-    def sweep(marks: Array) -> Array:
-        scores: Array = marks[..., :-1].astype(int).cumsum(axis=-1) - expected
-        scores *= scores
-        scores *= factor
-        scores += uncut
-        return scores
-
-    return sweep
+    """The sweep for labels of 0 and 1."""
+    score = squares_of_cuts(labels)
+    return lambda marks: score(marks[..., :-1].astype(int).cumsum(axis=-1))
 
 
 def _earlier_alike(labels: Array) -> Array:

@@ -10,7 +10,7 @@ from treelaws.core.summary import Moments, Rates, Summary
 from treelaws.exact.errors import require
 from treelaws.exact.logs import log2, total
 from treelaws.fast.screen.arithmetic import Array, over_common_denominator, summed
-from treelaws.fast.screen.scoring import Scoring, rate, squares
+from treelaws.fast.screen.scoring import Scoring, rate, squares, squares_of_cuts
 from treelaws.fast.screen.weights import EPS, Batch, Rows, Weights
 
 _fraction = lru_cache(256)(Fraction)
@@ -56,8 +56,17 @@ class Numbers:
         low, high = here.min(axis=1, keepdims=True), here.max(axis=1, keepdims=True)
         blur = 2 * EPS * np.maximum(-low, high) + 2.0**-1000
         reach, centred = (high - low) / 2 + blur, here - (low + high) / 2
-        bound = batch.error * reach**2 + 4 * blur * reach * batch.weight + 2.0**-800
-        return Scoring(batch.positions, here.size, bound, lambda at: [centred.take(at)], squares)
+        error = batch.error * (1 + batch.error)
+        bound = error * reach**2 + 4 * blur * reach * batch.weight + 2.0**-800
+        score = squares_of_cuts(centred)
+
+        def channels(marks: Array) -> list[Array]:
+            return [centred.take(marks)]
+
+        def sweep(marks: Array) -> Array:
+            return score(centred.take(marks)[..., :-1].cumsum(axis=-1))
+
+        return Scoring(batch.positions, here.size, bound, channels, squares, sweep)
 
 
 class Counts:

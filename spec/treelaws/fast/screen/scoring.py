@@ -43,6 +43,26 @@ def squares(sums: Iterable[Array], weight: Array) -> Array:
     return total
 
 
+def squares_of_cuts(values: Array) -> Callable[[Array], Array]:
+    """From the sum before each cut to both sides' ``squares``, for one channel and no weights.
+
+    If a node's n values have the mean p, and the first m of them have the sum s, that is
+    n p² + (s − m p)² n / (m (n − m)).
+    """
+    n = values.shape[1]
+    sizes, mean = np.arange(1.0, n), values.sum(axis=1, keepdims=True) / n
+    expected, factor, uncut = sizes * mean, n / (sizes * sizes[::-1]), n * mean * mean
+
+    def score(sums: Array) -> Array:
+        scores: Array = sums - expected
+        scores *= scores
+        scores *= factor
+        scores += uncut
+        return scores
+
+    return score
+
+
 def logs(sums: Iterable[Array], weight: Array) -> Array:
     """Σ s ln s − w ln w, for entropy."""
     return reduce(iadd, map(x_log_x, sums)) - x_log_x(weight)
