@@ -127,7 +127,7 @@ class Dataset:
             valid = valid and all(weight >= 0 for weight in self.weights.numbers)
             require(valid, f"every weight in {self.weights.name!r} must be a number, zero or more")
         require(self.rows, "there are no rows to learn from, or none with a positive weight")
-        known = all(self.target.cells[row] is not None for row in self.rows)
+        known = self.target.complete or all(self.target.cells[r] is not None for r in self.rows)
         require(known, f"the target {self.target.name!r} has a missing value")
 
     def __repr__(self) -> str:
@@ -137,7 +137,9 @@ class Dataset:
     def rows(self) -> tuple[int, ...]:
         """The rows that take part."""
         rows = range(len(self.target.cells))
-        return tuple(row for row in rows if not self.weights or self.weights.cells[row])
+        if self.weights is None:
+            return tuple(rows)
+        return tuple(row for row in rows if self.weights.cells[row])
 
     @cached_property
     def attributes(self) -> tuple[Attribute, ...]:

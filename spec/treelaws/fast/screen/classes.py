@@ -81,30 +81,44 @@ class Classes:
 
     def _by_rises(self, labels: Array) -> Callable[[Array], Array]:
         """A row changes its own class's term alone, so the number of classes costs nothing."""
+        sizes = np.arange(1.0, labels.shape[1])
 
         @cache
-        def by_class() -> tuple[Array, Array, Array]:
+        def by_class() -> tuple[Array, Array]:
             """What each row adds on joining and on leaving, with the rows in order of class."""
-            ordered, sizes = np.sort(labels, kind="stable"), np.arange(1.0, labels.shape[1])
+            ordered = np.sort(labels, kind="stable")
             earlier, later = _earlier_alike(ordered), _earlier_alike(ordered[:, ::-1])[:, ::-1]
-            of_sizes = x_log_x(sizes) + x_log_x(sizes[::-1]) if self.impurity is entropy else sizes
-            return self.rises[earlier], self.rises[later], of_sizes
+            return self.rises[earlier], self.rises[later]
 
-        def sweep(marks: Array) -> Array:
-            (joins, leaves, of_sizes), n = by_class(), marks.shape[-1]
+        @cache
+        def net() -> tuple[Array, Array]:
+            """Under entropy both sides are one sum: each row's change to it, and all the rest."""
+            joins, leaves = by_class()
+            of_sizes = x_log_x(sizes) + x_log_x(sizes[::-1])
+            return joins - leaves, leaves.sum(axis=1, keepdims=True) - of_sizes
+
+        def in_line(marks: Array, *values: Array) -> Array:
+            """Values that are in order of class, moved to where the marks have their rows."""
             order = marks.astype(labels.dtype, copy=False).argsort(kind="stable")
-            order += np.arange(0, marks.size, n).reshape(*marks.shape[:-1], 1)
-            joining, leaving = np.empty((2, *marks.shape))
-            joining.ravel()[order], leaving.ravel()[order] = joins, leaves
-            scores: Array = joining[..., :-1].cumsum(axis=-1)
-            after = leaving[..., :0:-1].cumsum(axis=-1)[..., ::-1]
-            if self.impurity is entropy:
-                scores += after - of_sizes
-            else:
-                scores = scores / of_sizes + after / of_sizes[::-1]
+            order += np.arange(0, marks.size, marks.shape[-1]).reshape(*marks.shape[:-1], 1)
+            moved = np.empty((len(values), *marks.shape))
+            for line, own in zip(moved, values, strict=True):
+                line.ravel()[order] = own
+            return moved
+
+        def under_entropy(marks: Array) -> Array:
+            changes, rest = net()
+            scores: Array = in_line(marks, changes)[0, ..., :-1].cumsum(axis=-1) + rest
             return scores
 
-        return sweep
+        def under_gini(marks: Array) -> Array:
+            joining, leaving = in_line(marks, *by_class())
+            before = joining[..., :-1].cumsum(axis=-1)
+            after = leaving[..., :0:-1].cumsum(axis=-1)[..., ::-1]
+            scores: Array = before / sizes + after / sizes[::-1]
+            return scores
+
+        return under_entropy if self.impurity is entropy else under_gini
 
 
 def _tally(target: Categorical, denominator: int, sums: tuple[int, ...], scale: int) -> Tally:
