@@ -15,7 +15,7 @@ def grow(rows, values, parent_answer=None):
     def entropy_after(attribute):
         return sum(len(part) / len(rows) * entropy(part) for part in divide(attribute).values())
 
-    if not rows:  # A branch that got no rows in step 3.
+    if not rows:  # An empty part.
         return parent_answer
     answer = mode(row["class"] for row in rows)  # The commonest class.
     varying = [attribute for attribute in values if len({row[attribute] for row in rows}) > 1]
