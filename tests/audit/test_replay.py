@@ -71,8 +71,8 @@ def test_best_first_trees_like_the_judged_one_come_first_and_each_comes_once():
 @pytest.mark.parametrize(
     ("models", "rules", "enough"),
     [
-        # Each of the two tied splits is made once.
-        (best_first_models, evolve(tl.CART, max_leaves=2, pruning=[FREE]), 2),
+        # The root and its second choice, a tree that is made and compared, and the second tree.
+        (best_first_models, evolve(tl.CART, max_leaves=2, pruning=[FREE]), 2 + (1 + 3) + 1),
         # The root and two leaves for each of two tests are grown, and two trees of three compared.
         (right_trees, RAISING, 5 + 6),
     ],
@@ -85,6 +85,17 @@ def test_what_a_search_spends(models, rules, enough, monkeypatch):
     monkeypatch.setattr(search, "BUDGET", enough - 1)
     with pytest.raises(OverBudgetError):
         list(models(made))
+
+
+def test_a_search_does_not_look_below_a_split_until_it_tries_it(monkeypatch):
+    rules = evolve(tl.CART, max_leaves=2, pruning=[FREE])
+    made = audit(fork(1.5, "P", "Q"), table("1:P 2:Q 3:R 4:S 5:T"), rules)
+    # Every cut ties: the root and its three further choices, then one tree and its two.
+    monkeypatch.setattr(search, "BUDGET", 1 + 3 + 1 + 2)
+    models = best_first_models(made)
+    assert [next(models).test.threshold for _ in range(2)] == [1.5, 1.5]
+    with pytest.raises(OverBudgetError):
+        next(models)
 
 
 def test_each_further_pairing_of_tied_children_is_charged():

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache, partial
+from typing import TypeAlias
 
 from toolz import first
 
@@ -22,6 +23,9 @@ from treelaws.core.stops import Pruned
 from treelaws.core.summary import Summary
 from treelaws.core.tree import Branch, Leaf, Node
 from treelaws.exact.numbers import ZERO
+
+Growth: TypeAlias = tuple[list[Bud], list[Turn]]
+"""A tree part way grown: the leaves that may yet be split, and the turns so far."""
 
 
 def right_trees(audit: Audit) -> Iterator[Node]:
@@ -129,7 +133,8 @@ def _plans(
 ) -> Iterator[Plan]:
     """One order of growth for each tree, where a split within the slack of the best may be next.
 
-    Splits like the judged tree's are tried first.
+    Splits like the judged tree's are tried first. The budget pays for each tree on the way, and for
+    each of a leaf's choices beyond its first.
     """
     limit, made, budget = audit.root.rules.max_leaves or 1, set(_divisions(audit)), Budget()
 
@@ -137,7 +142,9 @@ def _plans(
         return isinstance(choice, Split) and _division(site, choice.test) not in made
 
     def as_bud(site: Site) -> Bud:
-        return Bud(site, list(distinct(site, sorted(right(site), key=partial(unlike, site)))))
+        found = list(distinct(site, sorted(right(site), key=partial(unlike, site))))
+        budget.spend(len(found) - 1)
+        return Bud(site, found)
 
     @cache
     def below(bud: Bud, test: Test) -> list[Bud]:
@@ -150,16 +157,22 @@ def _plans(
         offers = ((bud, own) for bud in buds for own in bud.outcomes if isinstance(own, Split))
         return [(bud, split) for bud, split in offers if worth(bud.site, split) >= bar]
 
+    def taken(buds: list[Bud], turns: list[Turn], bud: Bud, split: Split) -> Growth:
+        children = below(bud, split.test)
+        waiting = [own for own in buds if own is not bud]
+        return [*waiting, *children], [*turns, (bud, split, children)]
+
+    # A turn is taken only when the search comes to it, since its children are dear to find.
     top, seen = as_bud(audit.root), set()
-    pending: list[tuple[list[Bud], list[Turn]]] = [([top], [])]
+    pending: list[Callable[[], Growth]] = [lambda: ([top], [])]
     while pending:
-        buds, turns = pending.pop()
+        buds, turns = pending.pop()()
+        if (state := frozenset(buds)) in seen:
+            continue
+        seen.add(state)
+        budget.spend()
         if not (chosen := next_turns(buds)):
             budget.left -= len(audit.tree.nodes)
             yield top, turns
         for bud, split in sorted(chosen, key=lambda o: unlike(o[0].site, o[1]))[::-1]:
-            after = [*(own for own in buds if own is not bud), *below(bud, split.test)]
-            if (state := frozenset(after)) not in seen:
-                seen.add(state)
-                budget.spend()
-                pending.append((after, [*turns, (bud, split, below(bud, split.test))]))
+            pending.append(partial(taken, buds, turns, bud, split))
