@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache, partial
-from typing import TypeAlias
 
 from toolz import first
 
@@ -23,9 +22,7 @@ from treelaws.core.stops import Pruned
 from treelaws.core.summary import Summary
 from treelaws.core.tree import Branch, Leaf, Node
 from treelaws.exact.numbers import ZERO
-
-Growth: TypeAlias = tuple[list[Bud], list[Turn]]
-"""A tree part way grown: the leaves that may yet be split, and the turns so far."""
+from treelaws.exact.recursion import alternatives
 
 
 def right_trees(audit: Audit) -> Iterator[Node]:
@@ -157,22 +154,19 @@ def _plans(
         offers = ((bud, own) for bud in buds for own in bud.outcomes if isinstance(own, Split))
         return [(bud, split) for bud, split in offers if worth(bud.site, split) >= bar]
 
-    def taken(buds: list[Bud], turns: list[Turn], bud: Bud, split: Split) -> Growth:
-        children = below(bud, split.test)
-        waiting = [own for own in buds if own is not bud]
-        return [*waiting, *children], [*turns, (bud, split, children)]
-
-    # A turn is taken only when the search comes to it, since its children are dear to find.
-    top, seen = as_bud(audit.root), set()
-    pending: list[Callable[[], Growth]] = [lambda: ([top], [])]
-    while pending:
-        buds, turns = pending.pop()()
-        if (state := frozenset(buds)) in seen:
-            continue
-        seen.add(state)
+    def ways(buds: list[Bud]) -> Iterator[tuple[Turn | None, list[list[Bud]]]]:
         budget.spend()
         if not (chosen := next_turns(buds)):
             budget.left -= len(audit.tree.nodes)
-            yield top, turns
-        for bud, split in sorted(chosen, key=lambda o: unlike(o[0].site, o[1]))[::-1]:
-            pending.append(partial(taken, buds, turns, bud, split))
+            yield None, []
+        for bud, split in sorted(chosen, key=lambda o: unlike(o[0].site, o[1])):
+            children = below(bud, split.test)
+            after = [*(own for own in buds if own is not bud), *children]
+            if (state := frozenset(after)) not in seen:
+                seen.add(state)
+                yield (bud, split, children), [after]
+
+    seen: set[frozenset[Bud]] = set()
+    top = as_bud(audit.root)
+    for turns in alternatives(ways, [top]):
+        yield top, list(filter(None, turns))
