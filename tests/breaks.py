@@ -112,7 +112,7 @@ BREAKS = {
         "site.data.weight) + alpha",
         "site.data.weight) + alpha % 2 + (leaf.stop == Pruned())",
     ),
-    "collapse_is_free_rent": (
+    "collapse_is_price_zero": (
         "core/prune.py",
         "if cut.cost <= kept.cost + margin else",
         "if cut.cost < kept.cost + margin else",

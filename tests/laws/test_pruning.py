@@ -175,6 +175,6 @@ def test_pessimistic_bound(n, share, confidence):
 
 
 @given(PROBLEMS)
-def test_collapse_is_free_rent(problem):
+def test_collapse_is_price_zero(problem):
     data, tree = problem[0], tl.grow(*problem)
     assert tl.prune(tree, data, tl.Collapse()).root == at(tree, data, 0, "error").root

@@ -66,7 +66,7 @@ def pruned_trees(
     def search(site: Site) -> Recursion[list[Stages]]:
         leaf = cutting and max(_leaves(site, cutting), key=lambda each: each.cost)
         if leaf and isinstance(cutting, CostComplexity) and leaf.cost <= 2 * cutting.alpha:
-            return [(leaf,)]  # Two leaves cost as much in rent alone.
+            return [(leaf,)]  # Any subtree costs at least the price of two leaves.
         if budget:
             budget.spend()
         found: list[Stages] = []

@@ -22,7 +22,7 @@ def _alpha(alpha: Number | Logs) -> Exact:
 
 @frozen
 class CostComplexity:
-    """CART's method: every leaf pays a rent of ``alpha``, on top of its risk."""
+    """CART's method: every leaf costs its risk, plus the price ``alpha``."""
 
     alpha: Exact = field(converter=_alpha, validator=not_negative)
     risk: str = field(default="error", validator=one_of(*RISKS))

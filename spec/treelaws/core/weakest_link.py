@@ -33,7 +33,7 @@ def weakest_link_path(tree: Tree, kind: str) -> list[Step]:
         return risk(node.summary, kind, tree.rules, tree.root.summary.weight)
 
     def strength(node: Branch) -> Exact:
-        """The α at which a subtree stops paying: (R(node) − R(its leaves)) / (leaves − 1)."""
+        """The α at which a leaf is as cheap: (R(node) − R(its leaves)) / (leaves − 1)."""
         below = leaves(node)
         return (own_risk(node) - total(map(own_risk, below))) / (len(below) - 1)
 

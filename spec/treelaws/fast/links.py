@@ -25,7 +25,7 @@ class Link:
 
     @cached_property
     def alpha(self) -> Exact:
-        """The rent at which the leaves stop paying."""
+        """The price at which the added leaves cost just as much as they save."""
         return self.saved / self.added
 
 
