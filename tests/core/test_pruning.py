@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Context, Decimal
 from fractions import Fraction as F
 from itertools import pairwise
 
@@ -230,3 +231,17 @@ def test_steps_are_told_apart_by_their_figures():
 def test_one_standard_error_is_a_root():
     trials = [Trial(Step(F(k), 9 - k, F(0), ()), F(e), F(9)) for k, e in enumerate([1, 4, 5])]
     assert best_trial(trials, True).step.alpha == 1
+
+
+def test_a_child_with_no_branch_for_a_missing_value_is_not_raised():
+    data = table("3:Q 2:P 0:Q ?:Q 2:P")
+    tree = tl.grow(data, pruning=[tl.ErrorBased()])
+    assert tree.root == tl.grow(data, pruning=[tl.ErrorBased(raising=False)]).root
+    assert sum(leaf.summary.rows for leaf in leaves(tree.root)) == 5
+
+
+@pytest.mark.parametrize("digits", [60, 75, 300])
+def test_a_heavy_clean_leaf_is_charged_the_logarithm_of_the_confidence(digits):
+    """As n grows, n (1 − c^(1/n)) tends to −ln c."""
+    charge = pessimistic_errors(F(10**digits), F(0), QUARTER)
+    assert abs(charge - F(Decimal(4).ln(Context(prec=60)))) < F(1, 10**50)

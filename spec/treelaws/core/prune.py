@@ -126,8 +126,12 @@ def options_at(site: Site, test: Test, children: Sequence[Priced], method: Metho
     return Options(site.path, cut, Priced(subtree, subtree_cost), raised)
 
 
-def raised_child(subtree: Branch, site: Site, method: Method) -> Priced:
-    """The heaviest child's subtree (the last, on a tie), refitted to all of the node's rows."""
+def raised_child(subtree: Branch, site: Site, method: Method) -> Priced | None:
+    """The heaviest child's subtree (the last, on a tie), refitted to all of the node's rows.
+
+    A test that was grown on complete rows may have no branch for a missing value. A child that
+    would lose a row in that way is not raised (law: weight-conserved).
+    """
 
     def refit(placed: Placed, children: Sequence[Node]) -> Node:
         node, here = placed
@@ -137,6 +141,8 @@ def raised_child(subtree: Branch, site: Site, method: Method) -> Priced:
 
     heaviest = max(reversed(subtree.children), key=lambda child: child.summary.weight)
     raised = fold(refit, placed_children, (heaviest, site))
+    if sum(leaf.summary.weight for leaf in leaves(raised)) < site.summary.weight:
+        return None
     return Priced(raised, total(leaf_cost(method, leaf, site) for leaf in leaves(raised)))
 
 

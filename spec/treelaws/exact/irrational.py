@@ -16,7 +16,9 @@ def square_root(x: Fraction) -> Fraction:
 
 
 def power(base: Fraction, exponent: Fraction) -> Fraction:
-    return Fraction(DIGITS.power(_decimal(base), _decimal(exponent)))
+    """A tiny exponent gives nearly 1. Digits are added so that the distance from 1 is right too."""
+    longer = Context(prec=DIGITS.prec + max(0, -_decimal(exponent).adjusted()))
+    return Fraction(longer.power(_decimal(base), _decimal(exponent)))
 
 
 def shortened(x: Fraction) -> Fraction:
