@@ -9,6 +9,7 @@ from attrs import evolve
 import treelaws as tl
 from tests.tables import by, cut, faults, says, table, tree_file
 from treelaws.audit import search
+from treelaws.core.tree import leaves
 
 P, Q = says("P"), says("Q")
 
@@ -68,3 +69,25 @@ def test_a_category_that_no_branch_takes_costs_the_same_cut_or_kept():
         for held_out in ("z:Q z:Q", "z:Q z:Q b:Q")
     ]
     assert found == [[(0, "prune.kept", "violation")], []]
+
+
+def test_a_collapsed_leaf_passes_up_its_error_as_grown(monkeypatch):
+    """The root saves 2 errors as grown, and only 1 once its child is collapsed."""
+    data = table("1:P 2:Q 3:R")
+    tree = tl.grow(data, pruning=[tl.Collapse(1)])
+    assert len(leaves(tree.root)) == 2 and faults(tl.check(tree, data)) == []
+    kept = tl.check(tree, data, evolve(tl.CART, pruning=[tl.Collapse(2)]))
+    assert faults(kept) == [(0, "prune.kept", "violation")]
+    monkeypatch.setattr(search, "BUDGET", 2)
+    assert (0, "prune.kept", "unchecked") in faults(tl.check(tree, data))
+
+
+def test_a_tree_is_right_just_when_a_margin_collapses_some_right_tree_to_it():
+    rules, verdicts = evolve(tl.CART, pruning=[tl.Collapse(1)]), set()
+    for data in map(tied_table, range(25)):
+        right = {tree.root for tree in tl.all_trees(data, rules)}
+        for full in tl.all_trees(data, tl.CART):
+            for other in (tl.prune(full, data, tl.Collapse(margin)) for margin in (0, 1, 2)):
+                verdicts.add(verdict := tl.check(other, data, rules, diagnose=False).verdict)
+                assert verdict == ("conforms" if other.root in right else "violates")
+    assert len(verdicts) == 2

@@ -21,12 +21,13 @@ from treelaws.audit.search import (
 )
 from treelaws.audit.visit import Visit
 from treelaws.core.decision import Outcome
-from treelaws.core.methods import CostComplexity, Method
-from treelaws.core.prune import Priced, choose, leaf_cost
+from treelaws.core.methods import Collapse, CostComplexity, Method
+from treelaws.core.prune import Placed, Priced, choose, leaf_cost, placed_children
 from treelaws.core.routing import Test
 from treelaws.core.site import Site
-from treelaws.core.tree import Leaf, leaves
-from treelaws.exact.logs import difference
+from treelaws.core.tree import Leaf, Node, leaves
+from treelaws.exact.logs import Exact, difference, total
+from treelaws.exact.recursion import fold
 
 
 def judge_kept(
@@ -48,7 +49,27 @@ def judge_kept(
     error = visit.audit.pruning_error * len(leaves(kept.node))
     if error and kept.cost - cut.cost <= error:
         return kept, remark.excused(difference(cut.cost, kept.cost))
+    if isinstance(method, Collapse) and method.margin:
+        try:
+            if cut.cost > _least_as_grown(kept.node, visit.site) + method.margin:
+                return kept, None
+        except OverBudgetError:
+            return kept, remark.unsure(Cause.TIES_UNSEARCHED, budget=Budget().nodes)
     return kept, remark
+
+
+def _least_as_grown(node: Node, site: Site) -> Exact:
+    """The least error that a subtree can have had before a margin let its leaves be collapsed."""
+    budget = Budget()
+
+    def least(placed: Placed, children: Sequence[Exact]) -> Exact:
+        if children:
+            return total(children)
+        own = pruned_trees(placed[1], lambda at: distinct(at, list(choices(at))), budget, True)
+        costs = (each.cost for each in own if isinstance(each.node, Leaf))
+        return min(costs, default=placed[0].summary.error)
+
+    return fold(least, placed_children, (node, site))
 
 
 def judge_cut(visit: Visit) -> Remark | None:

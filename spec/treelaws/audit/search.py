@@ -55,13 +55,17 @@ def cuts_only(rules: Rules) -> Method | None:
 
 
 def pruned_trees(
-    top: Site, choose_among: Callable[[Site], Iterable[Outcome]], budget: Budget | None
+    top: Site,
+    choose_among: Callable[[Site], Iterable[Outcome]],
+    budget: Budget | None,
+    every: bool = False,
 ) -> list[Priced]:
-    """Each different pruned tree that these choices lead to.
+    """Each different pruned tree and cost that these choices lead to.
 
-    Under a method that only cuts there is one: a leaf if they lead to one, and else the dearest.
+    Under a method that only cuts there is one, unless ``every`` asks for all: a leaf if they lead
+    to one, and else the dearest.
     """
-    methods, cutting = top.rules.pruning, cuts_only(top.rules)
+    methods, cutting = top.rules.pruning, None if every else cuts_only(top.rules)
 
     def search(site: Site) -> Recursion[list[Stages]]:
         leaf = cutting and max(_leaves(site, cutting), key=lambda each: each.cost)
@@ -93,7 +97,8 @@ def pruned_trees(
             return [max(found, key=lambda stages: stages[0].cost)]
         return list(unique(found, key=lambda stages: tuple((s.node, s.cost) for s in stages)))
 
-    return list(unique((stages[-1] for stages in run(search(top))), key=lambda each: each.node))
+    results = (stages[-1] for stages in run(search(top)))
+    return list(unique(results, key=lambda each: (each.node, each.cost)))
 
 
 def _stages(
