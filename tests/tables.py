@@ -146,3 +146,13 @@ def every_table(most):
     rows = [f"{x},{c}:{y}" for x in (0, 1, 2) for c in "ab" for y in "PQ"]
     for size in range(1, most + 1):
         yield from (table(" ".join(own)) for own in combinations_with_replacement(rows, size))
+
+
+@st.composite
+def pruned_problems(draw, **options):
+    """A problem whose rules also prune, by up to two methods that need no validation rows."""
+    data, rules = draw(problems(**options))
+    methods = [tl.CostComplexity(0.05), tl.Collapse(), tl.Collapse(1)]
+    if rules.measure.summary is Tally:
+        methods += [tl.ErrorBased(), tl.ErrorBased(raising=False)]
+    return data, evolve(rules, pruning=draw(st.lists(st.sampled_from(methods), max_size=2)))

@@ -113,3 +113,21 @@ def test_floats_may_choose_another_split_in_a_tree_that_is_then_pruned():
     assert found == [[(0, "split.best", "rounding", 6)], [(0, "split.best", "unchecked")]]
     found = [judged(worse, data, rules, pruning_error=F(8, 10**6) + e) for e in (0, HAIR)]
     assert found == [[(0, "split.best", "violation")], [(0, "split.best", "unchecked")]]
+
+
+def test_a_split_is_worth_what_it_was_scored_before_rows_were_shared():
+    data = table("1,?:Q 2,b:Q 0,?:P ?,?:P 4,a:P")
+    tree = tl.grow(data, criterion="entropy", missing="fractional", max_leaves=3)
+    assert tl.check(tree, data).verdict == "conforms"
+
+
+@pytest.mark.parametrize("pruning", [[], [tl.Collapse()]])
+@pytest.mark.parametrize("min_gain", [0, 0.9])
+def test_a_leaf_may_take_any_split_that_ties_in_ratio_whatever_its_gain(min_gain, pruning):
+    """Both tests have the ratio 1. The first gains 0.811, and the second gains 1."""
+    data = table("0,0:P 1,0:Q 1,1:R 1,1:R")
+    rules = evolve(tl.C45, min_gain=min_gain, pruning=pruning)
+    unlimited = list(tl.all_trees(data, rules))
+    limited = list(tl.all_trees(data, rules, max_leaves=9))
+    assert [tree.root for tree in limited] == [tree.root for tree in unlimited]
+    assert [tl.check(tree, data).verdict for tree in limited] == ["conforms"] * 2

@@ -15,6 +15,7 @@ from tests.tables import (
     cut,
     outcomes,
     problems,
+    pruned_problems,
     records,
     root,
     says,
@@ -190,7 +191,8 @@ def test_rules_agree(problem, values):
         assert rule.answer == predict.predict(tree, row)
 
 
-@given(problems((tl.C45, tl.CART, evolve(tl.CART_REGRESSION, missing="fractional")), **MESSY))
+@example((table("4,3:P 4,1:R 3,4:Q ?,?:Q"), evolve(tl.CART, pruning=[tl.ErrorBased()])))
+@given(pruned_problems(**MESSY))
 def test_weight_conserved(problem):
     tree = tl.grow(*problem)
     assert sum(leaf.summary.weight for leaf in leaves(tree.root)) == problem[0].weight
@@ -212,7 +214,7 @@ def test_shares_sum(problem, blank):
         assert shares[predict.predict(tree, row)] == max(shares.values())
 
 
-@given(problems(**MESSY))
+@given(pruned_problems(**MESSY))
 def test_all_trees_conform(problem):
     data, rules = problem
     trees = list(islice(tl.all_trees(data, rules), 8))

@@ -63,6 +63,28 @@ def test_for_consistent_fit(rows, rules):
     )
 
 
+def test_for_consistent_fit_and_shares_sum_under_losses():
+    data = table("1:P 2:Q 3:R")
+    free = tl.grow(data, losses=[[0, 1, 1], [0, 0, 1], [1, 1, 0]])
+    assert tl.predict(free, data) == ["P", "P", "R"]
+    costly = tl.grow(table("1:P 1:P 1:P 1:Q"), losses=[[0, 1], [5, 0]])
+    assert tl.predict(costly, [[1]]) == ["Q"] and tl.class_shares(costly, [[1]])[0]["Q"] == F(1, 4)
+
+
+def test_for_priors_reweight_and_reduced_error():
+    """The priors give each Q three times the weight of a P, among the validation rows too."""
+    rows, rules = "0:P 0:P 1:P 1:Q", evolve(tl.CART, pruning=[tl.ReducedError()])
+    held, weighted = table("1:P 1:P 1:Q"), table(rows, (1, 1, 1, 3))
+    assert size(tl.grow(table(rows), rules, priors=[0.5, 0.5], validation=held)) == 2
+    assert size(tl.grow(weighted, rules, validation=held)) == 1
+    assert size(tl.grow(weighted, rules, validation=table("1:P 1:P 1:Q", (1, 1, 3)))) == 2
+
+
+def test_for_gain_ratio_bound():
+    (split,) = decide(root(table("0:0 1:10"), tl.CART_REGRESSION)).best
+    assert (split.gain, split.split_information) == (25, 1)
+
+
 def test_for_weights_repeat():
     """A third of a row is below the default ``min_leaf``, and three such thirds are not."""
     weighted, repeated = (
@@ -80,6 +102,13 @@ def test_for_increasing_map():
     order = evolve(tl.CART, order=[tl.Order("x0"), tl.Order("x1", {"x0": 6})])
     grown = [tl.grow(table(f"0,a:P 0,b:Q {x},a:R"), order) for x in (10, 100)]
     assert size(grown[0]) < size(grown[1])
+
+
+def test_for_increasing_map_under_raising():
+    """A raised threshold meets values that it was not chosen among."""
+    rows = list(zip(map(int, "7746341766617"), "qqrprppqqrpqq", "RQRQRRPRPRRQP", strict=True))
+    tables = (table(" ".join(f"{f(x)},{c}:{y}" for x, c, y in rows)) for f in (int, (10).__pow__))
+    assert [size(tl.grow(data, pruning=[tl.ErrorBased()])) for data in tables] == [3, 1]
 
 
 def test_for_termination():
@@ -106,6 +135,20 @@ def test_for_only_all_trees_conform():
     even = table(" ".join(f"{c}:P {c}:Q" for c in letters))
     assert tl.check(tree_file(by("subset", "ac", 1, 2), says("P"), says("P")), even, rules)
     assert ("a", "c") not in {tree.root.test.values for tree in tl.all_trees(even, rules)}
+
+
+@pytest.mark.parametrize(
+    ("rows", "rules", "answer"),
+    [
+        ("1:0 1:10", ABSOLUTE, 3),
+        ("0,0:P 0,1:Q 1,0:Q 1,1:P", evolve(tl.CART, zero_gain="either"), "P"),
+        ("a,a:P a,b:P b,c:Q", evolve(tl.ID3, max_leaves=2), "P"),
+    ],
+)
+def test_for_only_all_trees_conform_at_a_leaf(rows, rules, answer):
+    assert tl.check(tree_file(says(answer)), table(rows), rules).verdict == "conforms"
+    roots = [tree.root for tree in tl.all_trees(table(rows), rules)]
+    assert not any(isinstance(own, tl.Leaf) and own.answer == answer for own in roots)
 
 
 @pytest.mark.parametrize(

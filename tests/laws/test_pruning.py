@@ -24,12 +24,12 @@ RISK = st.sampled_from(["error", "impurity"])
 
 
 @st.composite
-def prunable(draw, raising=False, **options):
+def prunable(draw, raising=False, margin=0, **options):
     """A table, its tree, a method, and validation rows if the method needs them."""
     data, rules = draw(
         problems(**{"most": 14, "fewest": 4, "missing": True, "weights": True} | options)
     )
-    methods = [tl.CostComplexity(draw(ALPHA), draw(RISK)), tl.ReducedError(), tl.Collapse()]
+    methods = [tl.CostComplexity(draw(ALPHA), draw(RISK)), tl.ReducedError(), tl.Collapse(margin)]
     if rules.measure.summary is tl.Tally:
         methods.append(tl.ErrorBased(raising=raising))
     method, validation = draw(st.sampled_from(methods)), None
@@ -82,7 +82,7 @@ def test_idempotent(drawn):
     assert tl.prune(once, data, method, validation=validation).root == once.root
 
 
-@given(prunable(raising=True))
+@given(prunable(raising=True) | prunable(margin=1))
 def test_pruned_trees_conform(drawn):
     data, tree, method, validation = drawn
     for full in islice(tl.all_trees(data, tree.rules), 0, 12, 4):

@@ -9,16 +9,23 @@ from treelaws.audit.dialect import Audit
 from treelaws.audit.foreign import ForeignTree, breadth_first
 from treelaws.audit.remarks import Cause, Remark
 from treelaws.core.impurity import decrease
-from treelaws.core.routing import Test, arity
+from treelaws.core.routing import arity
 from treelaws.core.summary import Summary
-from treelaws.exact.logs import Exact, Ratio, maxima, near
+from treelaws.exact.logs import Exact, near
 from treelaws.exact.numbers import ZERO
 
 
 def review_leaf_limit(
-    remarks: Sequence[Remark], audit: Audit, summaries: Mapping[int, Summary], limit: int
+    remarks: Sequence[Remark],
+    audit: Audit,
+    summaries: Mapping[int, Summary],
+    scored: Mapping[int, Exact],
+    limit: int,
 ) -> Sequence[Remark]:
-    """In a full tree, an early stop is right unless its leaf should have had an earlier turn."""
+    """In a full tree, an early stop is right unless its leaf should have had an earlier turn.
+
+    A test's gain is read from the summaries of its children, unless it is among the ``scored``.
+    """
     nodes = audit.tree.nodes
     leaves = sum(node.test is None for node in nodes)
     if leaves > limit:
@@ -31,21 +38,21 @@ def review_leaf_limit(
         for n, node in enumerate(nodes)
         if node.test and summaries[n].weight
     }
-    early = {r.node: r for r in remarks if r.rule == "stop.early" and r.scores}
-    for n, remark in early.items():
-        assert remark.scores and not isinstance(remark.scores[1], Ratio)
-        gains[n] = remark.scores[1]
+    early = {r.node: r for r in remarks if r.rule == "stop.early" and r.splits}
     if not early:
         return remarks
-    worth = {n: gain * (summaries[n].weight / summaries[0].weight) for n, gain in gains.items()}
-    best = maxima(early, worth.__getitem__)
-    widest = max(arity(test) for n in best for test in early[n].best if isinstance(test, Test))
-    if leaves + widest - 1 <= limit:
+    # Splits that tie in gain ratio may differ in gain, and a leaf may have taken the least.
+    gains |= {**scored, **{n: min(split.gain for split in r.splits) for n, r in early.items()}}
+    share = {n: summaries[n].weight / summaries[0].weight for n in gains}
+    worth = {n: gain * share[n] for n, gain in gains.items()}
+    bar = max(worth[n] for n in early)
+    may_be_next = (own for n in early for own in early[n].splits if own.gain * share[n] >= bar)
+    if all(leaves + arity(own.test) - 1 <= limit for own in may_be_next):
         return remarks  # There was room for the next split.
     passed = _passed_over(audit.tree, worth, ZERO)
     surely = _passed_over(audit.tree, worth, audit.pruning_error) if passed else passed
     materially = _passed_over(audit.tree, worth, audit.negligible) if passed else passed
-    kept = [remark for remark in remarks if remark.rule != "stop.early" or not remark.scores]
+    kept = [remark for remark in remarks if remark.rule != "stop.early" or not remark.splits]
     for n in passed | surely:
         remark = evolve(early[n], rule="tree.size", cause=Cause.PASSED_OVER)
         if n not in surely:

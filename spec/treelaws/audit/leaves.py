@@ -61,6 +61,7 @@ def _early_stop(visit: Visit, right: Sequence[Split]) -> Remark:
     remark = visit.remark(
         "stop.early", "violation", Cause.NO_STOP_HOLDS, ALeaf(), best, (ZERO, gain)
     )
+    remark = evolve(remark, splits=tuple(right))
     match next((choice for choice in choices(hard) if isinstance(choice, Stop)), None):
         case None:
             return remark

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 from attrs import evolve, field, frozen
 
 from treelaws.core.routing import Condition, Surrogate, Test
+from treelaws.core.splits import Split
 from treelaws.core.stops import Stop
 from treelaws.exact.logs import Exact, Score
 from treelaws.exact.recursion import Trail
@@ -98,6 +99,8 @@ class Remark:
     qualifiers: tuple[Cause, ...] = ()
     loss: Fraction | None = None
     """For a remark that floats excuse: its gap in impurity, times the node's share of the rows."""
+    splits: tuple[Split, ...] = ()
+    """For a leaf that stopped early: the right splits there."""
 
     def excused(self, loss: Fraction) -> "Remark":
         """The remark, put down to floats."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache, partial
+from itertools import product
 
 from toolz import first
 
@@ -11,7 +12,7 @@ from treelaws.audit.dialect import Audit
 from treelaws.audit.remarks import ALeaf, Cause, Remark
 from treelaws.audit.search import Budget, cuts_only, pruned_trees
 from treelaws.audit.visit import Visit
-from treelaws.core.best_first import Bud, Plan, Turn, next_splits, plans, trees_of, worth
+from treelaws.core.best_first import Bud, Plan, Turn, buds_at, next_splits, plans, trees_of, worth
 from treelaws.core.candidates import split_by
 from treelaws.core.decision import Outcome, decide
 from treelaws.core.prune import prune
@@ -138,14 +139,14 @@ def _plans(
     def unlike(site: Site, choice: Outcome) -> bool:
         return isinstance(choice, Split) and _division(site, choice.test) not in made
 
-    def as_bud(site: Site) -> Bud:
+    def as_buds(site: Site) -> list[Bud]:
         found = list(distinct(site, sorted(right(site), key=partial(unlike, site))))
         budget.spend(len(found) - 1)
-        return Bud(site, found)
+        return [Bud(site, found)] if slack else buds_at(site, found)
 
     @cache
-    def below(bud: Bud, test: Test) -> list[Bud]:
-        return list(map(as_bud, bud.site.below(test)))
+    def below(bud: Bud, test: Test) -> list[list[Bud]]:
+        return list(map(as_buds, bud.site.below(test)))
 
     def next_turns(buds: Sequence[Bud]) -> list[tuple[Bud, Split]]:
         if not (chosen := next_splits(buds, limit)) or not slack:
@@ -160,13 +161,13 @@ def _plans(
             budget.left -= len(audit.tree.nodes)
             yield None, []
         for bud, split in sorted(chosen, key=lambda o: unlike(o[0].site, o[1])):
-            children = below(bud, split.test)
-            after = [*(own for own in buds if own is not bud), *children]
-            if (state := frozenset(after)) not in seen:
-                seen.add(state)
-                yield (bud, split, children), [after]
+            for children in product(*below(bud, split.test)):
+                after = [*(own for own in buds if own is not bud), *children]
+                if (state := frozenset(after)) not in seen:
+                    seen.add(state)
+                    yield (bud, split, children), [after]
 
     seen: set[frozenset[Bud]] = set()
-    top = as_bud(audit.root)
-    for turns in alternatives(ways, [top]):
-        yield top, list(filter(None, turns))
+    for top in as_buds(audit.root):
+        for turns in alternatives(ways, [top]):
+            yield top, list(filter(None, turns))

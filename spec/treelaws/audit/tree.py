@@ -28,13 +28,14 @@ def judge_tree(audit: Audit, hasty: bool = False, on_leaf: OnLeaf | None = None)
     else:
         remarks = list(audit.dialect.review(done.remarks, audit, done.summaries))
         if rules.max_leaves and not as_a_whole:
-            remarks = list(review_leaf_limit(remarks, audit, done.summaries, rules.max_leaves))
+            limit = rules.max_leaves
+            remarks = list(review_leaf_limit(remarks, audit, done.summaries, done.gains, limit))
     # A fault below makes the subtrees above it look not worth keeping.
     faulty = {r.node for r in remarks if r.grade == "violation" and r.rule != "prune.kept"}
     swap = _swap(audit, faulty) if faulty and not hasty else []
     remarks = [_with_caveats(remark, tree) for remark in (*swap, *remarks)]
     remarks += _beyond_floats(audit, remarks)
-    return Audited(tuple(sorted(remarks, key=lambda remark: remark.node)), done.summaries)
+    return evolve(done, remarks=tuple(sorted(remarks, key=lambda remark: remark.node)))
 
 
 def _with_caveats(remark: Remark, tree: ForeignTree) -> Remark:

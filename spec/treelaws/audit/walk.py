@@ -22,6 +22,7 @@ from treelaws.core.routing import Test
 from treelaws.core.site import Site
 from treelaws.core.summary import Summary
 from treelaws.core.tree import Leaf, Node
+from treelaws.exact.logs import Exact
 from treelaws.exact.recursion import Recursion, run
 from treelaws.fast.by_size import foresee
 
@@ -38,6 +39,8 @@ class Audited:
 
     remarks: tuple[Remark, ...]
     summaries: dict[int, Summary]
+    gains: dict[int, Exact]
+    """What a test was scored to gain, where the summaries of its children do not show that."""
 
 
 class Walk:
@@ -52,6 +55,7 @@ class Walk:
         self.audit, self.hasty, self.on_leaf = audit, hasty, on_leaf
         self.remarks: list[Remark] = []
         self.summaries: dict[int, Summary] = {}
+        self.gains: dict[int, Exact] = {}
         self.unverifiable = set(concat(map(audit.dialect.unverifiable, audit.tree.unchecked)))
         self.deciding = not audit.tree.unchecked
         self.reviewed = set(audit.dialect.reviewed)
@@ -66,7 +70,7 @@ class Walk:
         if self.deciding and as_it_is and not self.hasty:
             foresee(root, [node.test for node in nodes], [node.children for node in nodes])
         run(self.node(Visit(self.audit, self.audit.root), model))
-        return Audited(tuple(self.remarks), self.summaries)
+        return Audited(tuple(self.remarks), self.summaries, self.gains)
 
     def note(self, *found: Remark | None) -> None:
         for remark in found:
@@ -154,6 +158,9 @@ class Walk:
             self.note(remark)
         elif self.deciding:
             self.note(*judge_split(visit.at(narrowed), test, parts, decision))
+            for split in decision.best:
+                if split.test.attribute == test.attribute and (split.unknown or split.penalty):
+                    self.gains[visit.number] = split.gain
         elif self.audit.tree.unchecked:
             self.note(judge_limits(visit, test, parts))
         below = yield map(self.node, visit.children(test, sites), models)

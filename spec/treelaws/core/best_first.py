@@ -1,10 +1,11 @@
 """Best-first growth: under a limit on leaves, the leaf that gains most is split next."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from typing import TypeAlias
 
 from attrs import frozen
-from toolz import concat, unique
+from toolz import concat, groupby, unique
 
 from treelaws.core.decision import Outcome, decide
 from treelaws.core.routing import arity
@@ -18,7 +19,7 @@ from treelaws.exact.recursion import alternatives
 
 @frozen(eq=False)
 class Bud:
-    """A leaf of the growing tree, with the right outcomes there."""
+    """A leaf of the growing tree, with the outcomes that it may take."""
 
     site: Site
     outcomes: Sequence[Outcome]
@@ -36,6 +37,15 @@ def worth(site: Site, split: Split) -> Exact:
     return split.gain * site.summary.weight
 
 
+def buds_at(site: Site, outcomes: Iterable[Outcome]) -> list[Bud]:
+    """A bud for each gain among a leaf's right outcomes, and one for any stops.
+
+    Splits that tie in gain ratio may differ in gain. A leaf settles such a tie before it competes.
+    """
+    alike = groupby(lambda own: own.gain if isinstance(own, Split) else None, outcomes)
+    return [Bud(site, own) for own in alike.values()]
+
+
 def next_splits(buds: Sequence[Bud], limit: int) -> list[tuple[Bud, Split]]:
     """The splits of greatest worth, if they leave the tree within its limit."""
     offers = [(bud, own) for bud in buds for own in bud.outcomes if isinstance(own, Split)]
@@ -46,19 +56,21 @@ def next_splits(buds: Sequence[Bud], limit: int) -> list[tuple[Bud, Split]]:
 def plans(site: Site, limit: int) -> Iterator[Plan]:
     """Every order in which the leaves may take their turns. In the first, ties go to the left."""
 
-    def bud(here: Site) -> Bud:
-        return Bud(here, decide(here).outcomes)
+    def buds_of(here: Site) -> list[Bud]:
+        return buds_at(here, decide(here).outcomes)
 
     def ways(buds: Sequence[Bud]) -> Iterator[tuple[Turn | None, list[Sequence[Bud]]]]:
         if not (chosen := next_splits(buds, limit)):
             yield None, []
         for leaf, split in chosen:
-            below, at = list(map(bud, leaf.site.below(split.test))), buds.index(leaf)
-            yield (leaf, split, below), [[*buds[:at], *below, *buds[at + 1 :]]]
+            at = buds.index(leaf)
+            for below in product(*map(buds_of, leaf.site.below(split.test))):
+                yield (leaf, split, below), [[*buds[:at], *below, *buds[at + 1 :]]]
 
-    root = bud(site)
-    start: Sequence[Bud] = [root]
-    return ((root, list(filter(None, turns))) for turns in alternatives(ways, start))
+    for root in buds_of(site):
+        start: Sequence[Bud] = [root]
+        for turns in alternatives(ways, start):
+            yield root, list(filter(None, turns))
 
 
 def trees_of(plan: Plan) -> Iterator[Node]:

@@ -108,7 +108,7 @@ def _review(
         return remarks
     if options.max_leaf_nodes and audit.root.rules.pruning:
         return list(
-            map(unsure, review_leaf_limit(remarks, audit, summaries, options.max_leaf_nodes))
+            map(unsure, review_leaf_limit(remarks, audit, summaries, {}, options.max_leaf_nodes))
         )
     return list(map(unsure, remarks))
 
