@@ -20,7 +20,7 @@ class NoExamples:
 
 @frozen
 class Pure:
-    """Every row has the same target."""
+    """Some answer has no error. Unless a mistake is free, every row has the same target."""
 
     name, value = "PURE", "pure"
 
@@ -76,7 +76,7 @@ class LowGain:
 
 @frozen
 class WorseOnValidation:
-    """The best split would raise the loss on the validation rows."""
+    """The best split would raise the loss on the validation rows, or ties where ties are cut."""
 
     before: Fraction | None = field(default=None, eq=False)
     after: Fraction | None = field(default=None, eq=False)
@@ -85,7 +85,7 @@ class WorseOnValidation:
 
 @frozen
 class TooManyLeaves:
-    """The tree reached ``max_leaves`` before this node's turn came."""
+    """``max_leaves`` left no room for the next split before this node's turn came."""
 
     limit: int | None = field(default=None, eq=False)
     name, value = "MAX_LEAVES", "max-leaves"
