@@ -142,3 +142,12 @@ def test_from_the_command_line(tmp_path):
     assert "conforms" in run("check", tree, "example:jeeves").lower()
     assert run("importances", tree, "--plot", plot).split().count("Outlook") == 1
     assert "<svg" in plot.read_text()
+
+
+@pytest.mark.parametrize("weight", [0, F(1, 1000)])
+def test_a_class_with_no_training_weight_keeps_its_losses(weight):
+    """On the validation rows the split loses 10, for the R, and a leaf loses 4."""
+    data, losses = table("a:P a:P b:Q b:R", (1, 1, 1, weight)), [[0, 1, 1], [1, 0, 1], [1, 10, 0]]
+    held = table("b:Q b:Q b:Q b:R")
+    stop = tl.grow(data, losses=losses, pruning=[tl.ReducedError()], validation=held).root.stop
+    assert (stop.cost, stop.subtree_cost) == (4, 10)

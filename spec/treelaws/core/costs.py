@@ -57,9 +57,14 @@ def class_factors(data: Dataset, priors: Priors, losses: Matrix) -> Mapping[str,
     require(valid, f"there must be one prior for each class: {listed}")
     require(len(losses) in (0, len(classes)), f"the losses need a row for each class: {listed}")
     real = [stated[k] for k in classes] if priors else counts
-    altered = [p * sum(row) for p, row in zip(real, losses, strict=True)] if losses else real
-    each = zip(classes, altered, counts, strict=True)
-    return {k: p / sum(altered) * data.weight / count if count else ONE for k, p, count in each}
+    costs = [sum(row) for row in losses] or [ONE] * len(classes)
+    shares = [p / sum(real) for p in real]
+    mean_cost = sum(share * cost for share, cost in zip(shares, costs, strict=True))
+    # A class with no training rows may still have validation rows, which need its cost.
+    return {
+        k: (share * data.weight / count if count else ONE) * cost / mean_cost
+        for k, share, count, cost in zip(classes, shares, counts, costs, strict=True)
+    }
 
 
 def reweighted(data: Dataset, factors: Mapping[str, Fraction]) -> Dataset:
