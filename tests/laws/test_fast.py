@@ -60,6 +60,7 @@ LIMITS = {
     "min_leaf_weight": [0.3, 2],
     "min_branch_weight": [0.6, 2],
     "max_depth": [1, 2],
+    "max_leaves": [2, 3],
     "average_gain": [True],
     "zero_gain": ["stop"],
     "missing": ["each-side", "fractional", "surrogates"],
@@ -215,3 +216,11 @@ def test_regions_decide(problem, more):
         assert [*witness.row.values()].count(None) == min(
             [*r.values()].count(None) for r in differing
         )
+
+
+def test_the_screen_keeps_a_tied_split_that_fits_where_the_first_does_not():
+    data, held = table("a,1,1:P b,2,2:Q c,2,2:Q"), table("a,2,1:P b,1,2:Q c,1,2:Q")
+    rules = evolve(tl.CART, categories="multiway", max_leaves=2)
+    assert tl.grow(data, rules, validation=held) == tl.grow(
+        data, rules, validation=held, plain=True
+    )

@@ -82,6 +82,8 @@ def start(
         class_factors(data, rules.priors, rules.losses) if rules.priors or rules.losses else {}
     )
     sample = Sample.of(with_costs(data, factors, rules.losses) if factors else data)
+    if screening and rules.max_leaves:
+        screening = EVERY_BEST  # The first best split may not fit, where a tied one does.
     screened = screening and dialect.screened(rules)
     screening = evolve(screening, apart=dialect.apart) if screening and screened else None
     site = fastest_site(sample, rules, dialect.steps, screening)
