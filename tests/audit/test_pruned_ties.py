@@ -91,3 +91,26 @@ def test_a_tree_is_right_just_when_a_margin_collapses_some_right_tree_to_it():
                 verdicts.add(verdict := tl.check(other, data, rules, diagnose=False).verdict)
                 assert verdict == ("conforms" if other.root in right else "violates")
     assert len(verdicts) == 2
+
+
+@pytest.mark.parametrize(
+    ("data", "rules"),
+    [
+        (
+            table("a,a:P a,a:P b,b:Q b,b:Q c,c:P c,d:P", (1, 1, 1, 1, 0, 0)),
+            evolve(tl.ID3, pruning=[tl.CostComplexity(F(1, 5))]),
+        ),
+        (
+            table("a,a,u,s:P a,a,u,s:P a,a,u,t:Q a,a,u,t:Q b,b,u,t:P b,b,u,t:P b,b,u,s:P"),
+            evolve(tl.CART, order=[tl.Order("x2", {"x1": "a"})], pruning=[tl.Collapse()]),
+        ),
+        (
+            table("0,0,0:Q 1,1,1:Q 0,2,1:P 2,0,1:Q 0,2,2:Q 1,1,0:P", (1, 3, 3, 2, 1, 3)),
+            evolve(tl.CART, max_leaves=6, pruning=[tl.ErrorBased()]),
+        ),
+    ],
+    ids=["empty-leaves", "dictated-order", "raising"],
+)
+def test_tests_that_part_the_rows_alike_may_prune_differently(data, rules):
+    verdicts = [tl.check(tree, data).verdict for tree in tl.all_trees(data, rules)]
+    assert len(verdicts) > 1 and set(verdicts) == {"conforms"}

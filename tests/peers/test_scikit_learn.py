@@ -114,6 +114,14 @@ def test_a_constraint_clips_the_values_below_its_cut():
     assert (leaf, "leaf.value", "violation") in faults(tl.check_sklearn(model, X, y))
 
 
+def test_a_constraint_may_lead_to_a_leaf_where_its_twin_column_would_not():
+    X, y = [[2, 2, 0], [1, 1, 2], [1, 1, 0], [0, 0, 0]], [3, 3, 1, 3]
+    options = {"monotonic_cst": [0, 1, 1], "ccp_alpha": 0.2}
+    models = [DecisionTreeRegressor(**options, random_state=k).fit(X, y) for k in range(8)]
+    assert {model.get_n_leaves() == 1 for model in models} == {True, False}
+    assert {tl.check_sklearn(model, X, y).verdict for model in models} == {"conforms"}
+
+
 def test_frames_forests_and_an_executor():
     X, y = datasets.load_iris(return_X_y=True, as_frame=True)
     y = y.map(dict(enumerate(["NA", "b", "c"])))

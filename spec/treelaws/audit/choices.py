@@ -11,6 +11,7 @@ from treelaws.audit.remarks import ALeaf, Choice
 from treelaws.audit.rounding import under
 from treelaws.core.dataset import Answer, number
 from treelaws.core.decision import Outcome, compete, contenders, decide
+from treelaws.core.methods import ErrorBased
 from treelaws.core.routing import Presence, Subset, Test, Threshold, arity
 from treelaws.core.sample import Sample
 from treelaws.core.site import Site
@@ -103,7 +104,7 @@ def rough_choices(site: Site, audit: Audit) -> list[Outcome]:
 
 
 def distinct(site: Site, found: Sequence[Outcome]) -> Iterable[Outcome]:
-    """One choice for each different future: one stop, and one test for each partition."""
+    """One choice for each different future: one stop, and one test for each partition and trace."""
     samples = [site.sample, site.validation] if site.validation else [site.sample]
 
     def future(choice: Outcome) -> object:
@@ -112,9 +113,22 @@ def distinct(site: Site, found: Sequence[Outcome]) -> Iterable[Outcome]:
         divisions = [sample.divide(choice.test) for sample in samples]
         branches = zip(*(division.branches for division in divisions), strict=True)
         left = tuple(tuple(division.unrouted.rows) for division in divisions)
-        return frozenset(tuple(tuple(part.rows) for part in parts) for parts in branches), left
+        rows = frozenset(tuple(tuple(part.rows) for part in parts) for parts in branches)
+        return rows, left, trace(site, choice.test)
 
     return found if len(found) == 1 else unique(found, key=future)
+
+
+def trace(site: Site, test: Test) -> Test | int:
+    """What matters of a test later on, besides the rows that it parts.
+
+    Usually that is only its number of branches, since even an empty leaf has a price. It is the
+    whole test if it may be raised, if an order names it, or if a dialect marks the rows below it.
+    """
+    raised = any(isinstance(own, ErrorBased) and own.raising for own in site.rules.pruning)
+    named = any(test.attribute in dict(order.where) for order in site.rules.order)
+    marked = any(type(part) is not Sample for part, _ in site.steps.partition(site, test))
+    return test if raised or named or marked else arity(test)
 
 
 def as_chosen(outcomes: Iterable[Outcome]) -> tuple[Choice, ...]:

@@ -7,7 +7,7 @@ from itertools import product
 
 from toolz import first
 
-from treelaws.audit.choices import choices, distinct, rough_choices
+from treelaws.audit.choices import choices, distinct, rough_choices, trace
 from treelaws.audit.dialect import Audit
 from treelaws.audit.remarks import ALeaf, Cause, Remark
 from treelaws.audit.search import Budget, cuts_only, pruned_trees
@@ -66,9 +66,16 @@ def _branch_of_rows(site: Site, test: Test) -> dict[tuple[int, ...], int]:
     return {tuple(part.rows): k for k, part in enumerate(parts) if part.rows}
 
 
-def pairing(site: Site, own: Test, other: Test, any_attribute: bool) -> dict[int, int] | None:
+def _does_as_well(site: Site, own: Test, other: Test) -> bool:
+    """Whether a test of another attribute may stand for a right one that parts the rows alike."""
+    if not cuts_only(site.rules) or site.validation or trace(site, own) != trace(site, other):
+        return False
+    return any(split.test.attribute == own.attribute for split in decide(site).best)
+
+
+def pairing(site: Site, own: Test, other: Test) -> dict[int, int] | None:
     """For each branch of one test that takes rows, the other's branch that takes the same."""
-    if own.attribute != other.attribute and not any_attribute:
+    if own.attribute != other.attribute and not _does_as_well(site, own, other):
         return None
     mine, theirs = _branch_of_rows(site, own), _branch_of_rows(site, other)
     return {k: theirs[rows] for rows, k in mine.items()} if mine.keys() == theirs.keys() else None
@@ -86,10 +93,7 @@ def branch_against(
 ) -> tuple[Remark | None, Sequence[Node | None]]:
     """How a branch differs from the right tree's node, and that tree's node for each child."""
     site, unknown = visit.site, [None] * len(parts)
-    # Where no test is moved, a best split that parts the rows alike will do as well.
-    best_here = decide(site).best if cuts_only(site.rules) and not site.validation else ()
-    tied = any(split.test.attribute == test.attribute for split in best_here)
-    if isinstance(model, Branch) and (pairs := pairing(site, test, model.test, tied)):
+    if isinstance(model, Branch) and (pairs := pairing(site, test, model.test)):
         return None, [model.children[pairs[k]] if k in pairs else None for k in range(len(parts))]
     if sum(bool(part.weight) for part in parts) == 1:
         needless = visit.remark("split.needless", "harmless", Cause.ONE_BRANCH, test)
