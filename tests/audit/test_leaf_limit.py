@@ -131,3 +131,37 @@ def test_a_leaf_may_take_any_split_that_ties_in_ratio_whatever_its_gain(min_gain
     limited = list(tl.all_trees(data, rules, max_leaves=9))
     assert [tree.root for tree in limited] == [tree.root for tree in unlimited]
     assert [tl.check(tree, data).verdict for tree in limited] == ["conforms"] * 2
+
+
+def test_a_leaf_that_was_free_to_stop_may_have_ended_growth_with_a_wide_split():
+    """On the left, the three-way split ties with a leaf on the validation rows."""
+    data = table("l,a,u:K " * 4 + "l,b,u:L l,c,u:M " + "r,a,u:N " * 5 + "r,a,v:O")
+    held = table("l,a,u:K r,a,u:N r,a,v:O")
+    tree = tl.grow(data, tl.ID3, max_leaves=3, validation=held)
+    assert tl.check(tree, data, validation=held).verdict == "conforms"
+    roomier = evolve(tree.rules, max_leaves=4)
+    assert tl.check(tree, data, roomier, validation=held).verdict == "violates"
+
+
+FREE = tl.CostComplexity(0, "impurity")
+
+
+@pytest.mark.parametrize(
+    ("rows", "rules"),
+    [
+        (
+            "l,?,?:P " * 3 + "r,?,?:Q " * 3 + "?,a,a:P ?,b,b:Q",
+            evolve(tl.CART, missing="fractional", max_leaves=4, pruning=[FREE, FREE]),
+        ),
+        (
+            "l,u,1,c:R l,u,2,a:P l,u,0,d:Q l,u,1,c:P l,u,2,b:R l,u,2,c:R l,u,2,a:P "
+            + "r,u,2,c:S r,v,2,c:T " * 2,
+            tl.Rules(criterion="gain-ratio", numeric_penalty=True, max_leaves=3, pruning=[FREE]),
+        ),
+    ],
+    ids=["siblings-share-their-known-rows", "a-penalty-changes-the-turn"],
+)
+def test_a_replay_keeps_tests_that_part_the_rows_alike_where_they_differ(rows, rules):
+    data = table(rows)
+    verdicts = [tl.check(tree, data).verdict for tree in tl.all_trees(data, rules)]
+    assert len(verdicts) > 1 and set(verdicts) == {"conforms"}

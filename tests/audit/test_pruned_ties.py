@@ -114,3 +114,33 @@ def test_a_tree_is_right_just_when_a_margin_collapses_some_right_tree_to_it():
 def test_tests_that_part_the_rows_alike_may_prune_differently(data, rules):
     verdicts = [tl.check(tree, data).verdict for tree in tl.all_trees(data, rules)]
     assert len(verdicts) > 1 and set(verdicts) == {"conforms"}
+
+
+@pytest.mark.parametrize(
+    ("options", "grade"),
+    [
+        ({"pruning": [tl.Collapse()], "max_leaves": 9}, "violation"),
+        ({"pruning": [tl.Collapse(), tl.CostComplexity(0)]}, "violation"),
+        ({"pruning": [tl.ErrorBased()]}, "unchecked"),
+    ],
+)
+def test_a_replay_judges_surrogates_and_stated_stop_cases(options, grade):
+    data = table("1,1:P 2,2:P 3,3:P 4,4:Q 5,5:Q 6,6:Q")
+    tree = tl.grow(data, missing="surrogates", **options)
+    test, (first, second) = tree.root.test, tree.root.children
+
+    def found(**changes):
+        return faults(tl.check(evolve(tree, root=evolve(tree.root, **changes)), data))
+
+    backwards = evolve(test, surrogates=(evolve(test.surrogates[0], sides=(1, 0)),))
+    assert found(test=backwards) == [(0, "split.surrogate", grade)]
+    too_deep = evolve(first, stop=tl.TooDeep(1))
+    assert found(children=(too_deep, second)) == [(1, "stop.case", "violation")]
+
+
+def test_a_test_of_a_forbidden_form_does_not_stand_for_a_right_one():
+    data = table("0,a:P 0,a:P 0,b:P 0,b:Q 1,c:Q 1,c:P 1,d:Q 1,d:Q")
+    options = {"categories": "one-vs-rest", "max_leaves": 2, "pruning": [tl.Collapse()]}
+    pair = tree_file(by("subset", "ab", 1, 2, attribute="x1"), P, Q)
+    rules = tl.Rules(criterion="misclassification", **options)
+    assert tl.check(pair, data, rules).verdict == "violates"

@@ -107,10 +107,11 @@ def test_each_further_pairing_of_tied_children_is_charged():
 
 
 def test_two_tests_pair_their_branches_by_their_rows():
-    site = audit(leaf(), table("1,2:P 2,1:Q")).root
-    assert pairing(site, on("x0", 1.2), on("x0", 1.5), False) == {0: 0, 1: 1}
-    assert pairing(site, on("x0", 1.5), on("x1", 1.5), False) is None
-    assert pairing(site, on("x0", 1.5), on("x1", 1.5), True) == {0: 1, 1: 0}
+    data = table("1,2:P 2,1:Q")
+    site, cutting = audit(leaf(), data).root, evolve(tl.CART, pruning=[tl.Collapse()])
+    assert pairing(site, on("x0", 1.2), on("x0", 1.5)) == {0: 0, 1: 1}
+    assert pairing(site, on("x0", 1.5), on("x1", 1.5)) is None
+    assert pairing(audit(leaf(), data, cutting).root, on("x0", 1.5), on("x1", 1.5)) == {0: 1, 1: 0}
 
 
 def against(test, data, rules, validation=None):

@@ -10,6 +10,7 @@ from treelaws.audit.foreign import ForeignTree, breadth_first
 from treelaws.audit.remarks import Cause, Remark
 from treelaws.core.impurity import decrease
 from treelaws.core.routing import arity
+from treelaws.core.splits import Split
 from treelaws.core.summary import Summary
 from treelaws.exact.logs import Exact, near
 from treelaws.exact.numbers import ZERO
@@ -19,12 +20,13 @@ def review_leaf_limit(
     remarks: Sequence[Remark],
     audit: Audit,
     summaries: Mapping[int, Summary],
-    scored: Mapping[int, Exact],
+    scored: Mapping[int, Sequence[Split]],
     limit: int,
 ) -> Sequence[Remark]:
     """In a full tree, an early stop is right unless its leaf should have had an earlier turn.
 
-    A test's gain is read from the summaries of its children, unless it is among the ``scored``.
+    ``scored`` has a node's split, if its children's summaries do not show its gain. It also has the
+    splits of a leaf that was free to stop, since one of them may have been too wide to fit.
     """
     nodes = audit.tree.nodes
     leaves = sum(node.test is None for node in nodes)
@@ -41,13 +43,15 @@ def review_leaf_limit(
     early = {r.node: r for r in remarks if r.rule == "stop.early" and r.splits}
     if not early:
         return remarks
+    offers = {n: own for n, own in scored.items() if own} | {n: r.splits for n, r in early.items()}
     # Splits that tie in gain ratio may differ in gain, and a leaf may have taken the least.
-    gains |= {**scored, **{n: min(split.gain for split in r.splits) for n, r in early.items()}}
+    gains |= {n: min(split.gain for split in own) for n, own in offers.items()}
     share = {n: summaries[n].weight / summaries[0].weight for n in gains}
-    worth = {n: gain * share[n] for n, gain in gains.items()}
+    worth = {n: gain * share[n] for n, gain in gains.items() if nodes[n].test or n in early}
     bar = max(worth[n] for n in early)
-    may_be_next = (own for n in early for own in early[n].splits if own.gain * share[n] >= bar)
-    if all(leaves + arity(own.test) - 1 <= limit for own in may_be_next):
+    unmade = ((n, split) for n, own in offers.items() if not nodes[n].test for split in own)
+    may_be_next = (split for n, split in unmade if split.gain * share[n] >= bar)
+    if all(leaves + arity(split.test) - 1 <= limit for split in may_be_next):
         return remarks  # There was room for the next split.
     passed = _passed_over(audit.tree, worth, ZERO)
     surely = _passed_over(audit.tree, worth, audit.pruning_error) if passed else passed

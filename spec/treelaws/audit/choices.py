@@ -13,6 +13,7 @@ from treelaws.core.dataset import Answer, number
 from treelaws.core.decision import Outcome, compete, contenders, decide
 from treelaws.core.methods import ErrorBased
 from treelaws.core.routing import Presence, Subset, Test, Threshold, arity
+from treelaws.core.rules import Rules
 from treelaws.core.sample import Sample
 from treelaws.core.site import Site
 from treelaws.core.splits import Split
@@ -104,7 +105,10 @@ def rough_choices(site: Site, audit: Audit) -> list[Outcome]:
 
 
 def distinct(site: Site, found: Sequence[Outcome]) -> Iterable[Outcome]:
-    """One choice for each different future: one stop, and one test for each partition and trace."""
+    """One choice for each different future: one stop, and one test for each partition and trace.
+
+    Under a limit on leaves the gain matters too, since it decides when the leaf has its turn.
+    """
     samples = [site.sample, site.validation] if site.validation else [site.sample]
 
     def future(choice: Outcome) -> object:
@@ -114,9 +118,15 @@ def distinct(site: Site, found: Sequence[Outcome]) -> Iterable[Outcome]:
         branches = zip(*(division.branches for division in divisions), strict=True)
         left = tuple(tuple(division.unrouted.rows) for division in divisions)
         rows = frozenset(tuple(tuple(part.rows) for part in parts) for parts in branches)
-        return rows, left, trace(site, choice.test)
+        turn = choice.gain if site.rules.max_leaves else None
+        return rows, left, turn, trace(site, choice.test)
 
     return found if len(found) == 1 else unique(found, key=future)
+
+
+def raises(rules: Rules) -> bool:
+    """Whether pruning may move a test, and so send it rows that it was not chosen for."""
+    return any(isinstance(method, ErrorBased) and method.raising for method in rules.pruning)
 
 
 def trace(site: Site, test: Test) -> Test | int:
@@ -125,10 +135,10 @@ def trace(site: Site, test: Test) -> Test | int:
     Usually that is only its number of branches, since even an empty leaf has a price. It is the
     whole test if it may be raised, if an order names it, or if a dialect marks the rows below it.
     """
-    raised = any(isinstance(own, ErrorBased) and own.raising for own in site.rules.pruning)
+
     named = any(test.attribute in dict(order.where) for order in site.rules.order)
     marked = any(type(part) is not Sample for part, _ in site.steps.partition(site, test))
-    return test if raised or named or marked else arity(test)
+    return test if raises(site.rules) or named or marked else arity(test)
 
 
 def as_chosen(outcomes: Iterable[Outcome]) -> tuple[Choice, ...]:

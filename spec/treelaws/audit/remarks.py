@@ -50,6 +50,7 @@ class Cause(Enum):
     PRUNING_KEEPS = auto()
     PRUNING_MOVES = auto()
     NEAREST_TREE = auto()
+    MAYBE_RAISED = auto()
     LIBRARY_PRUNES_SO = auto()
     TOO_MANY_LEAVES = auto()
     PASSED_OVER = auto()

@@ -7,10 +7,11 @@ from itertools import product
 
 from toolz import first
 
-from treelaws.audit.choices import choices, distinct, rough_choices, trace
+from treelaws.audit.choices import choices, distinct, raises, rough_choices, trace
 from treelaws.audit.dialect import Audit
 from treelaws.audit.remarks import ALeaf, Cause, Remark
 from treelaws.audit.search import Budget, cuts_only, pruned_trees
+from treelaws.audit.surrogates import judge_surrogates
 from treelaws.audit.visit import Visit
 from treelaws.core.best_first import Bud, Plan, Turn, buds_at, next_splits, plans, trees_of, worth
 from treelaws.core.candidates import split_by
@@ -58,7 +59,8 @@ def _divisions(audit: Audit) -> Iterator[object]:
 
 
 def _division(site: Site, test: Test) -> object:
-    return test.attribute, frozenset(_branch_of_rows(site, test))
+    # Two nodes may differ in their fractional rows alone, which no branch takes here.
+    return test.attribute, frozenset(_branch_of_rows(site, test)), frozenset(site.sample.rows)
 
 
 def _branch_of_rows(site: Site, test: Test) -> dict[tuple[int, ...], int]:
@@ -70,7 +72,8 @@ def _does_as_well(site: Site, own: Test, other: Test) -> bool:
     """Whether a test of another attribute may stand for a right one that parts the rows alike."""
     if not cuts_only(site.rules) or site.validation or trace(site, own) != trace(site, other):
         return False
-    return any(split.test.attribute == own.attribute for split in decide(site).best)
+    rivals = (split.test for split in decide(site).best if split.test.attribute == own.attribute)
+    return _division(site, own) in (_division(site, test) for test in rivals)
 
 
 def pairing(site: Site, own: Test, other: Test) -> dict[int, int] | None:
@@ -88,13 +91,24 @@ def leaf_against(visit: Visit, model: Node) -> Remark | None:
     return visit.remark("prune.cut", "violation", Cause.PRUNING_KEEPS, ALeaf(), [model.test])
 
 
+def _surrogates_against(visit: Visit, test: Test, right: Test) -> Remark | None:
+    """What is wrong with the surrogates of a test that parts the rows as the right tree's does."""
+    if test == right or visit.site.rules.missing != "surrogates":
+        return None
+    remark = judge_surrogates(visit, test)
+    if remark and raises(visit.site.rules):
+        return remark.unsure(Cause.MAYBE_RAISED)
+    return remark
+
+
 def branch_against(
     visit: Visit, test: Test, parts: Sequence[Summary], model: Node
 ) -> tuple[Remark | None, Sequence[Node | None]]:
     """How a branch differs from the right tree's node, and that tree's node for each child."""
     site, unknown = visit.site, [None] * len(parts)
     if isinstance(model, Branch) and (pairs := pairing(site, test, model.test)):
-        return None, [model.children[pairs[k]] if k in pairs else None for k in range(len(parts))]
+        below = [model.children[pairs[k]] if k in pairs else None for k in range(len(parts))]
+        return _surrogates_against(visit, test, model.test), below
     if sum(bool(part.weight) for part in parts) == 1:
         needless = visit.remark("split.needless", "harmless", Cause.ONE_BRANCH, test)
         return needless, [model if part.weight else None for part in parts]

@@ -12,9 +12,9 @@ from typing import TypeAlias
 from attrs import evolve
 from toolz import unique
 
-from treelaws.audit.choices import right_answers
+from treelaws.audit.choices import raises, right_answers
 from treelaws.core.decision import Outcome
-from treelaws.core.methods import CostComplexity, ErrorBased, Method
+from treelaws.core.methods import CostComplexity, Method
 from treelaws.core.prune import Options, Priced, choose, leaf_cost, options_at, prune
 from treelaws.core.routing import Test
 from treelaws.core.rules import Rules
@@ -48,10 +48,7 @@ class Budget:
 
 def cuts_only(rules: Rules) -> Method | None:
     """The rules' one method, if it never moves a test."""
-    match rules.pruning:
-        case (method,) if not (isinstance(method, ErrorBased) and method.raising):
-            return method
-    return None
+    return rules.pruning[0] if len(rules.pruning) == 1 and not raises(rules) else None
 
 
 def pruned_trees(

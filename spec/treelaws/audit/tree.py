@@ -29,7 +29,7 @@ def judge_tree(audit: Audit, hasty: bool = False, on_leaf: OnLeaf | None = None)
         remarks = list(audit.dialect.review(done.remarks, audit, done.summaries))
         if rules.max_leaves and not as_a_whole:
             limit = rules.max_leaves
-            remarks = list(review_leaf_limit(remarks, audit, done.summaries, done.gains, limit))
+            remarks = list(review_leaf_limit(remarks, audit, done.summaries, done.scored, limit))
     # A fault below makes the subtrees above it look not worth keeping.
     faulty = {r.node for r in remarks if r.grade == "violation" and r.rule != "prune.kept"}
     swap = _swap(audit, faulty) if faulty and not hasty else []
@@ -77,22 +77,27 @@ def _swap(audit: Audit, faulty: set[int]) -> list[Remark]:
     return []
 
 
+def _differs(remark: Remark) -> bool:
+    """Whether the remark is of a fault that another right tree might not show."""
+    return misshapes(remark) and remark.rule not in ("split.surrogate", "stop.case")
+
+
 def _by_replay(audit: Audit) -> Audited:
     """The audit against the right tree that this one follows furthest."""
     limited = audit.root.rules.max_leaves
     done, searched = _nearest(audit, (best_first_models if limited else right_trees)(audit))
-    if not (faults := list(filter(misshapes, done.remarks))):
+    if not (faults := list(filter(_differs, done.remarks))):
         return done
     if limited and audit.pruning_error:
         rough, all_rough = _nearest(audit, rough_best_first_models(audit), done)
-        if not any(map(misshapes, rough.remarks)):
+        if not any(map(_differs, rough.remarks)):
             return evolve(rough, remarks=(faults[0].excused(audit.pruning_error), *rough.remarks))
         searched = searched and all_rough
     # Tied answers change validation losses, and a leaf that stops takes only the first.
     if searched and not audit.root.validation and 1000 * audit.pruning_error <= audit.negligible:
         return done
     unsure = (
-        r.unsure(Cause.NEAREST_TREE, budget=BUDGET) if misshapes(r) else r for r in done.remarks
+        r.unsure(Cause.NEAREST_TREE, budget=BUDGET) if _differs(r) else r for r in done.remarks
     )
     return evolve(done, remarks=tuple(unsure))
 
@@ -101,7 +106,7 @@ def _nearest(audit: Audit, models: Iterable[Node], *tried: Audited) -> tuple[Aud
     """The audit whose first fault of shape lies deepest, and whether the search kept its budget."""
 
     def depth(done: Audited) -> float:
-        return min((len(r.conditions) for r in done.remarks if misshapes(r)), default=math.inf)
+        return min((len(r.conditions) for r in done.remarks if _differs(r)), default=math.inf)
 
     found = list(tried)
     try:

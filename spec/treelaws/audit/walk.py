@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from attrs import frozen
 from toolz import concat
 
-from treelaws.audit.choices import without_pre_pruning
+from treelaws.audit.choices import choices, without_pre_pruning
 from treelaws.audit.claims import judge_claims
 from treelaws.audit.dialect import Audit
 from treelaws.audit.leaves import judge_answer, judge_case, judge_stop
@@ -20,9 +20,9 @@ from treelaws.core.decision import Decision, decide
 from treelaws.core.prune import Priced, leaf_cost
 from treelaws.core.routing import Test
 from treelaws.core.site import Site
+from treelaws.core.splits import Split
 from treelaws.core.summary import Summary
 from treelaws.core.tree import Leaf, Node
-from treelaws.exact.logs import Exact
 from treelaws.exact.recursion import Recursion, run
 from treelaws.fast.by_size import foresee
 
@@ -39,8 +39,8 @@ class Audited:
 
     remarks: tuple[Remark, ...]
     summaries: dict[int, Summary]
-    gains: dict[int, Exact]
-    """What a test was scored to gain, where the summaries of its children do not show that."""
+    scored: dict[int, Sequence[Split]]
+    """Right splits that the order of turns depends on, and that the summaries do not show."""
 
 
 class Walk:
@@ -55,7 +55,7 @@ class Walk:
         self.audit, self.hasty, self.on_leaf = audit, hasty, on_leaf
         self.remarks: list[Remark] = []
         self.summaries: dict[int, Summary] = {}
-        self.gains: dict[int, Exact] = {}
+        self.scored: dict[int, Sequence[Split]] = {}
         self.unverifiable = set(concat(map(audit.dialect.unverifiable, audit.tree.unchecked)))
         self.deciding = not audit.tree.unchecked
         self.reviewed = set(audit.dialect.reviewed)
@@ -70,7 +70,7 @@ class Walk:
         if self.deciding and as_it_is and not self.hasty:
             foresee(root, [node.test for node in nodes], [node.children for node in nodes])
         run(self.node(Visit(self.audit, self.audit.root), model))
-        return Audited(tuple(self.remarks), self.summaries, self.gains)
+        return Audited(tuple(self.remarks), self.summaries, self.scored)
 
     def note(self, *found: Remark | None) -> None:
         for remark in found:
@@ -132,10 +132,12 @@ class Walk:
             self.note(visit.remark("tree.omitted", "unchecked", Cause.OMITTED, what="this subtree"))
             return None
         if model:
-            self.note(leaf_against(visit, model))
+            self.note(leaf_against(visit, model) or judge_case(visit))
         if not self.deciding:
             return None
         self.note(judge_stop(visit), judge_case(visit))
+        if site.rules.max_leaves and site.rules.categories == "multiway":
+            self.scored[visit.number] = [own for own in choices(site) if isinstance(own, Split)]
         if method := cuts_only(site.rules):
             leaf = Leaf(
                 site.summary, site.answer if node.answer is None else node.answer, node.stop
@@ -160,7 +162,7 @@ class Walk:
             self.note(*judge_split(visit.at(narrowed), test, parts, decision))
             for split in decision.best:
                 if split.test.attribute == test.attribute and (split.unknown or split.penalty):
-                    self.gains[visit.number] = split.gain
+                    self.scored[visit.number] = [split]
         elif self.audit.tree.unchecked:
             self.note(judge_limits(visit, test, parts))
         below = yield map(self.node, visit.children(test, sites), models)

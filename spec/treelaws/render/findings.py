@@ -86,6 +86,7 @@ MESSAGES: Mapping[Cause, str] = {
     Cause.NEAREST_TREE: (
         "{message}, in the nearest right tree of those that {budget} nodes of search could find"
     ),
+    Cause.MAYBE_RAISED: "{message}, unless this test was raised from a node with other rows",
     Cause.LIBRARY_PRUNES_SO: "{option} does this, but the optimal subtree differs: {message}",
     Cause.TOO_MANY_LEAVES: "the tree has {leaves} leaves, and the limit is {limit}",
     Cause.PASSED_OVER: (
