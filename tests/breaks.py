@@ -56,7 +56,7 @@ BREAKS = {
         "return Leaf(site.summary",
         "return Leaf(site.parent or site.summary",
     ),
-    "shares_sum": ("core/predict.py", "end.share * count", "count"),
+    "shares_sum": ("core/predict.py", "blend(tree, row).answers[0]", "ends[0].answer"),
     "rules_agree": ("core/predict.py", "in reversed(everywhere)", "in everywhere[:0]"),
     "exact_order": ("exact/logs.py", "sum(map(abs, parts)) * 2**-45", "0"),
     "entropy_bound": (
@@ -159,7 +159,8 @@ def fails_when_broken(law):
         ]
         command += ["-k", f"test_{law} and not test_for", "--hypothesis-profile", "unshrunk"]
         done = subprocess.run(command, env=os.environ | {"PYTHONPATH": folder}, capture_output=True)
-    return f"::test_{law}".encode() in done.stdout
+    failed = (line for line in done.stdout.decode().splitlines() if line.startswith("FAILED"))
+    return any(f"::test_{law}" in line for line in failed)
 
 
 if __name__ == "__main__":

@@ -40,6 +40,11 @@ from treelaws.fast.sweep import grouped, subset_splits
 MESSY = {"missing": True, "weights": True}
 
 
+def grown(data, rules):
+    """The tree as the recursion in ``core`` grows it. The screen has a loop of its own."""
+    return tl.grow(data, rules, plain=True)
+
+
 def shape(tree, data):
     """The tree as its attributes, the rows that they part, and its non-empty leaves' answers."""
     tree = ForeignTree.of(tree)
@@ -55,6 +60,7 @@ def shape(tree, data):
 
 
 @settings(max_examples=max(300, settings().max_examples))
+@example((table("1:P 2:Q 3:P 4:Q"), evolve(tl.CART, max_depth=2)))
 @given(problems(**MESSY))
 def test_decision(problem):
     data, rules = problem
@@ -115,9 +121,8 @@ def test_prefixes(problem):
 @given(problems(**MESSY), st.randoms())
 def test_row_order(problem, random):
     data, rules = problem
-    assert tl.grow(data.take(random.sample(data.rows, len(data.rows))), rules) == tl.grow(
-        data, rules
-    )
+    shuffled = data.take(random.sample(data.rows, len(data.rows)))
+    assert tl.grow(shuffled, rules) == tl.grow(data, rules) == grown(shuffled, rules)
 
 
 @given(problems(without=["min_split", "min_leaf"], missing=True), st.data())
@@ -139,13 +144,13 @@ def test_increasing_map(problem, image):
     first, *rest = data.columns
     mapped = evolve(first, cells=[None if x is None else sorted(image)[x] for x in first.cells])
     other = evolve(data, columns=[mapped, *rest])
-    assert shape(tl.grow(other, rules), other) == shape(tl.grow(data, rules), data)
+    assert shape(grown(other, rules), other) == shape(grown(data, rules), data)
 
 
 @given(problems(**MESSY))
 def test_termination(problem):
     data, rules = problem
-    tree = tl.grow(data, evolve(rules, min_split=0, min_leaf=0))
+    tree = grown(data, evolve(rules, min_split=0, min_leaf=0))
     values = sum(len(set(column.cells)) - 1 for column in data.columns)
     assert max(len(path) for path, _ in paths(tree.root)) <= values
 
@@ -153,7 +158,7 @@ def test_termination(problem):
 @given(problems(weights=True))
 def test_leaves_partition(problem):
     data, rules = problem
-    ends = [(p, n) for p, n in paths(tl.grow(data, rules).root) if isinstance(n, tl.Leaf)]
+    ends = [(p, n) for p, n in paths(grown(data, rules).root) if isinstance(n, tl.Leaf)]
     reached = [
         [
             k
@@ -200,6 +205,7 @@ def test_weight_conserved(problem):
         assert sum(child.summary.rows for child in node.children) == node.summary.rows
 
 
+@example((table("a:P a:P a:P b:Q"), tl.C45), [True] * 3)
 @given(
     problems((tl.C45, tl.CART, tl.ID3), **MESSY), st.lists(st.booleans(), min_size=3, max_size=3)
 )

@@ -91,6 +91,7 @@ def test_pruned_trees_conform(drawn):
         assert verdict == "conforms" or (verdict == "undecided" and full != tree)
 
 
+@example((table("1:P 2:Q"), tl.CART), Fraction(1, 2), "error")
 @given(PROBLEMS, ALPHA, RISK)
 def test_smallest_minimiser(problem, alpha, kind):
     tree = tl.grow(*problem)
