@@ -165,3 +165,10 @@ def test_a_replay_keeps_tests_that_part_the_rows_alike_where_they_differ(rows, r
     data = table(rows)
     verdicts = [tl.check(tree, data).verdict for tree in tl.all_trees(data, rules)]
     assert len(verdicts) > 1 and set(verdicts) == {"conforms"}
+
+
+@pytest.mark.parametrize(("limit", "verdict"), [(3, "conforms"), (4, "violates")])
+def test_an_empty_branch_that_is_left_out_may_have_taken_up_room(limit, verdict):
+    data = table("a,1:P a,1:P a,1:P a,2:Q b,1:R b,1:R c,1:P", (1, 1, 1, 1, 1, 1, 0))
+    stump = {"x0": {"a": "P", "b": "R"}}
+    assert tl.check(stump, data, tl.ID3, max_leaves=limit).verdict == verdict

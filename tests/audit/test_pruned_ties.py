@@ -144,3 +144,23 @@ def test_a_test_of_a_forbidden_form_does_not_stand_for_a_right_one():
     pair = tree_file(by("subset", "ab", 1, 2, attribute="x1"), P, Q)
     rules = tl.Rules(criterion="misclassification", **options)
     assert tl.check(pair, data, rules).verdict == "violates"
+
+
+def test_a_replay_looks_on_for_the_tree_that_raised_these_very_surrogates():
+    rows = "0,b,b:Q 2,b,a:Q 2,a,b:P 2,b,a:Q 3,b,a:P 3,a,a:Q 2,a,a:P 3,a,a:Q 1,a,a:P"
+    data = table(rows, (3, 1, 4, 1, 4, 3, 4, 1, 1))
+    trees = tl.all_trees(data, missing="surrogates", pruning=[tl.ErrorBased(0.45)])
+    assert {tl.check(tree, data).verdict for tree in trees} == {"conforms"}
+
+
+def test_a_replay_does_not_blame_a_split_that_beats_the_prefixes():
+    data = table("c:Q b:P a:Q d:R")
+    tree = tl.grow(data, max_leaves=2, pruning=[tl.Collapse()])
+    assert tl.check(tree, data, subsets="prefixes").verdict == "undecided"
+
+
+def test_a_replay_judges_the_stop_case_of_an_empty_leaf():
+    tree = tree_file(by("multiway", "abc", 1, 2, 3), P, Q, says("P", stop="depth"))
+    rules = evolve(tl.ID3, pruning=[tl.Collapse(), tl.Collapse()])
+    report = tl.check(tree, table("a:P b:Q c:P", (1, 1, 0)), rules)
+    assert faults(report) == [(3, "stop.case", "violation")]

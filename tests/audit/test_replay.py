@@ -12,7 +12,8 @@ from tests.audits import at_root, audit, fork, judged, leaf
 from tests.tables import table
 from treelaws.audit import search
 from treelaws.audit.choices import choices
-from treelaws.audit.replay import best_first_models, branch_against, pairing, right_trees
+from treelaws.audit.models import best_first_models, right_trees
+from treelaws.audit.replay import branch_against, pairing
 from treelaws.audit.search import Budget, OverBudgetError, pruned_trees
 from treelaws.core.routing import Threshold
 

@@ -122,6 +122,13 @@ def test_a_constraint_may_lead_to_a_leaf_where_its_twin_column_would_not():
     assert {tl.check_sklearn(model, X, y).verdict for model in models} == {"conforms"}
 
 
+def test_floats_may_keep_a_link_that_ties_with_alpha_in_a_best_first_tree():
+    X, y = [[x] for x in range(10)], [2, 4, 2, 3, 0, 2, 1, 0, 3, 2]
+    model = DecisionTreeRegressor(criterion="absolute_error", max_leaf_nodes=4, ccp_alpha=0.1)
+    assert tl.check_sklearn(model.fit(X, y), X, y).verdict == "conforms"
+    assert tl.check_sklearn(model.set_params(ccp_alpha=0.11), X, y).verdict == "violates"
+
+
 def test_frames_forests_and_an_executor():
     X, y = datasets.load_iris(return_X_y=True, as_frame=True)
     y = y.map(dict(enumerate(["NA", "b", "c"])))

@@ -3,55 +3,63 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from attrs import evolve
+from attrs import evolve, field, frozen
 
 from treelaws.audit.dialect import Audit
 from treelaws.audit.foreign import ForeignTree, breadth_first
 from treelaws.audit.remarks import Cause, Remark
+from treelaws.core.dataset import Categorical
 from treelaws.core.impurity import decrease
-from treelaws.core.routing import arity
+from treelaws.core.routing import Multiway, arity
 from treelaws.core.splits import Split
 from treelaws.core.summary import Summary
 from treelaws.exact.logs import Exact, near
 from treelaws.exact.numbers import ZERO
 
 
+@frozen
+class Turns:
+    """What bears on the order of turns, and cannot be read from the nodes' summaries."""
+
+    gains: dict[int, Exact] = field(factory=dict)
+    """The gain of each test that was scored with rows set aside, or with a penalty."""
+    offers: dict[int, Sequence[Split]] = field(factory=dict)
+    """The right splits at each leaf, under rules by which some may be wider than others."""
+
+
 def review_leaf_limit(
     remarks: Sequence[Remark],
     audit: Audit,
     summaries: Mapping[int, Summary],
-    scored: Mapping[int, Sequence[Split]],
+    turns: Turns,
     limit: int,
 ) -> Sequence[Remark]:
-    """In a full tree, an early stop is right unless its leaf should have had an earlier turn.
-
-    ``scored`` has a node's split, if its children's summaries do not show its gain. It also has the
-    splits of a leaf that was free to stop, since one of them may have been too wide to fit.
-    """
+    """In a full tree, an early stop is right unless its leaf should have had an earlier turn."""
     nodes = audit.tree.nodes
     leaves = sum(node.test is None for node in nodes)
     if leaves > limit:
         facts = {"leaves": leaves, "limit": limit}
         return [*remarks, Remark(0, "tree.size", "violation", Cause.TOO_MANY_LEAVES, facts=facts)]
-    gains: dict[int, Exact] = {
-        n: decrease(
-            audit.root.rules.measure.impurity, summaries[n], [summaries[c] for c in node.children]
-        )
-        for n, node in enumerate(nodes)
-        if node.test and summaries[n].weight
-    }
     early = {r.node: r for r in remarks if r.rule == "stop.early" and r.splits}
     if not early:
         return remarks
-    offers = {n: own for n, own in scored.items() if own} | {n: r.splits for n, r in early.items()}
+    impurity = audit.root.rules.measure.impurity
+    made = {
+        n: decrease(impurity, summaries[n], [summaries[child] for child in node.children])
+        for n, node in enumerate(nodes)
+        if node.test and summaries[n].weight
+    }
     # Splits that tie in gain ratio may differ in gain, and a leaf may have taken the least.
-    gains |= {n: min(split.gain for split in own) for n, own in offers.items()}
-    share = {n: summaries[n].weight / summaries[0].weight for n in gains}
-    worth = {n: gain * share[n] for n, gain in gains.items() if nodes[n].test or n in early}
+    unmade = {n: min(split.gain for split in remark.splits) for n, remark in early.items()}
+
+    def weighted(n: int, gain: Exact) -> Exact:
+        return gain * (summaries[n].weight / summaries[0].weight)
+
+    worth = {n: weighted(n, gain) for n, gain in (made | turns.gains | unmade).items()}
     bar = max(worth[n] for n in early)
-    unmade = ((n, split) for n, own in offers.items() if not nodes[n].test for split in own)
-    may_be_next = (split for n, split in unmade if split.gain * share[n] >= bar)
-    if all(leaves + arity(split.test) - 1 <= limit for split in may_be_next):
+    offers = ((n, split) for n, splits in turns.offers.items() for split in splits)
+    widest = max((arity(own.test) for n, own in offers if weighted(n, own.gain) >= bar), default=2)
+    if leaves + _left_out(audit) + widest - 1 <= limit:
         return remarks  # There was room for the next split.
     passed = _passed_over(audit.tree, worth, ZERO)
     surely = _passed_over(audit.tree, worth, audit.pruning_error) if passed else passed
@@ -63,6 +71,14 @@ def review_leaf_limit(
             remark = remark.excused(near(worth[n]) if n in materially else ZERO)
         kept.append(remark)
     return kept
+
+
+def _left_out(audit: Audit) -> int:
+    """The empty branches that the tree does not state. Its learner may have counted them."""
+    attributes = audit.root.data.attributes
+    widths = {a.name: len(a.values) for a in attributes if isinstance(a, Categorical)}
+    tests = (node.test for node in audit.tree.nodes if isinstance(node.test, Multiway))
+    return sum(max(widths[test.attribute] - arity(test), 0) for test in tests)
 
 
 def _passed_over(tree: ForeignTree, worth: Mapping[int, Exact], slack: Fraction) -> set[int]:

@@ -105,7 +105,7 @@ def rough_choices(site: Site, audit: Audit) -> list[Outcome]:
 
 
 def distinct(site: Site, found: Sequence[Outcome]) -> Iterable[Outcome]:
-    """One choice for each different future: one stop, and one test for each partition and trace.
+    """One choice for each different future: one stop, and one test for each partition and imprint.
 
     Under a limit on leaves the gain matters too, since it decides when the leaf has its turn.
     """
@@ -119,7 +119,7 @@ def distinct(site: Site, found: Sequence[Outcome]) -> Iterable[Outcome]:
         left = tuple(tuple(division.unrouted.rows) for division in divisions)
         rows = frozenset(tuple(tuple(part.rows) for part in parts) for parts in branches)
         turn = choice.gain if site.rules.max_leaves else None
-        return rows, left, turn, trace(site, choice.test)
+        return rows, left, turn, imprint(site, choice.test)
 
     return found if len(found) == 1 else unique(found, key=future)
 
@@ -129,11 +129,12 @@ def raises(rules: Rules) -> bool:
     return any(isinstance(method, ErrorBased) and method.raising for method in rules.pruning)
 
 
-def trace(site: Site, test: Test) -> Test | int:
+def imprint(site: Site, test: Test) -> Test | int:
     """What matters of a test later on, besides the rows that it parts.
 
     Usually that is only its number of branches, since even an empty leaf has a price. It is the
-    whole test if it may be raised, if an order names it, or if a dialect marks the rows below it.
+    whole test if it may be raised, if an order names it, or if a dialect adds to the
+    samples below it, as scikit-learn adds bounds.
     """
 
     named = any(test.attribute in dict(order.where) for order in site.rules.order)

@@ -4,7 +4,7 @@ A leaf is right if the dearest right subtree below it is cut. A branch is right 
 it stands.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from attrs import evolve
 from toolz import first
@@ -62,12 +62,17 @@ def _least_as_grown(node: Node, site: Site) -> Exact:
     """The least error that a subtree can have had before a margin let its leaves be collapsed."""
     budget = Budget()
 
+    def right(here: Site) -> Iterable[Outcome]:
+        return distinct(here, list(choices(here)))
+
     def least(placed: Placed, children: Sequence[Exact]) -> Exact:
         if children:
             return total(children)
-        own = pruned_trees(placed[1], lambda at: distinct(at, list(choices(at))), budget, True)
-        costs = (each.cost for each in own if isinstance(each.node, Leaf))
-        return min(costs, default=placed[0].summary.error)
+        leaf, here = placed
+        results = pruned_trees(here, right, budget, every=True)
+        # A collapsed leaf costs its error as grown. If there is none, ``judge_cut`` says so.
+        costs = (each.cost for each in results if isinstance(each.node, Leaf))
+        return min(costs, default=leaf.summary.error)
 
     return fold(least, placed_children, (node, site))
 

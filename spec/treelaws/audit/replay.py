@@ -1,65 +1,23 @@
-"""Judging a tree against whole right trees, where pruning moves tests and no node stands alone."""
+"""Judging a tree against a whole right tree, where pruning moves tests and no node stands alone."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from fractions import Fraction
-from functools import cache, partial
-from itertools import product
+from collections.abc import Sequence
 
-from toolz import first
-
-from treelaws.audit.choices import choices, distinct, raises, rough_choices, trace
-from treelaws.audit.dialect import Audit
+from treelaws.audit.choices import imprint, raises
 from treelaws.audit.remarks import ALeaf, Cause, Remark
-from treelaws.audit.search import Budget, cuts_only, pruned_trees
-from treelaws.audit.surrogates import judge_surrogates
+from treelaws.audit.search import cuts_only
+from treelaws.audit.surrogates import bare, judge_surrogates
 from treelaws.audit.visit import Visit
-from treelaws.core.best_first import Bud, Plan, Turn, buds_at, next_splits, plans, trees_of, worth
 from treelaws.core.candidates import split_by
-from treelaws.core.decision import Outcome, decide
-from treelaws.core.prune import prune
-from treelaws.core.routing import Test
+from treelaws.core.decision import decide
+from treelaws.core.routing import Test, surrogates_of
 from treelaws.core.site import Site
-from treelaws.core.splits import Split
 from treelaws.core.stops import Pruned
 from treelaws.core.summary import Summary
 from treelaws.core.tree import Branch, Leaf, Node
-from treelaws.exact.numbers import ZERO
-from treelaws.exact.recursion import alternatives
 
 
-def right_trees(audit: Audit) -> Iterator[Node]:
-    """Right trees, pruned: the first, the one that ties as the judged tree does, and then all."""
-    root, tree = audit.root, audit.tree
-    yield pruned_trees(root, lambda site: decide(site).outcomes[:1], None)[0].node
-    tested, made = {node.test.attribute for node in tree.nodes if node.test}, set(_divisions(audit))
-
-    def unlike(site: Site, choice: Outcome) -> tuple[bool, bool]:
-        if not isinstance(choice, Split):
-            return True, True
-        return _division(site, choice.test) not in made, choice.test.attribute not in tested
-
-    def most_alike(site: Site) -> list[Outcome]:
-        return [min(choices(site), key=lambda choice: unlike(site, choice))]
-
-    yield from (each.node for each in pruned_trees(root, most_alike, Budget()))
-    # Once raised, two tests that part a node's rows alike may part others differently: try both.
-    budget = Budget()
-    for each in pruned_trees(root, choices, budget):
-        budget.spend(len(tree.nodes))
-        yield each.node
-
-
-def _divisions(audit: Audit) -> Iterator[object]:
-    pending = [(0, audit.root)]
-    while pending:
-        number, site = pending.pop()
-        if test := audit.tree.nodes[number].test:
-            yield _division(site, test)
-            pending += zip(audit.tree.nodes[number].children, site.below(test), strict=True)
-
-
-def _division(site: Site, test: Test) -> object:
-    # Two nodes may differ in their fractional rows alone, which no branch takes here.
+def division(site: Site, test: Test) -> object:
+    """A test by what it does. Two nodes may differ only in fractional rows, so all rows count."""
     return test.attribute, frozenset(_branch_of_rows(site, test)), frozenset(site.sample.rows)
 
 
@@ -70,10 +28,10 @@ def _branch_of_rows(site: Site, test: Test) -> dict[tuple[int, ...], int]:
 
 def _does_as_well(site: Site, own: Test, other: Test) -> bool:
     """Whether a test of another attribute may stand for a right one that parts the rows alike."""
-    if not cuts_only(site.rules) or site.validation or trace(site, own) != trace(site, other):
+    if not cuts_only(site.rules) or site.validation or imprint(site, own) != imprint(site, other):
         return False
     rivals = (split.test for split in decide(site).best if split.test.attribute == own.attribute)
-    return _division(site, own) in (_division(site, test) for test in rivals)
+    return division(site, own) in (division(site, test) for test in rivals)
 
 
 def pairing(site: Site, own: Test, other: Test) -> dict[int, int] | None:
@@ -93,7 +51,8 @@ def leaf_against(visit: Visit, model: Node) -> Remark | None:
 
 def _surrogates_against(visit: Visit, test: Test, right: Test) -> Remark | None:
     """What is wrong with the surrogates of a test that parts the rows as the right tree's does."""
-    if test == right or visit.site.rules.missing != "surrogates":
+    same = (bare(test), surrogates_of(test)) == (bare(right), surrogates_of(right))
+    if visit.site.rules.missing != "surrogates" or (same and test.missing in (None, right.missing)):
         return None
     remark = judge_surrogates(visit, test)
     if remark and raises(visit.site.rules):
@@ -123,69 +82,3 @@ def branch_against(
     scores = (own.score, best.score) if scored else None
     moved = visit.remark("split.best", "violation", Cause.PRUNING_MOVES, test, [model.test], scores)
     return moved, unknown
-
-
-def best_first_models(audit: Audit) -> Iterator[Node]:
-    """The right trees under a limit on leaves, pruned: the first, and then all."""
-    yield _pruned(first(plans(audit.root, audit.root.rules.max_leaves or 1)))
-    yield from map(_pruned, _plans(audit, choices, ZERO))
-
-
-def rough_best_first_models(audit: Audit) -> Iterator[Node]:
-    """Those that the library's floats could take for right."""
-    slack = audit.pruning_error * audit.root.summary.weight
-    return map(_pruned, _plans(audit, lambda site: rough_choices(site, audit), slack))
-
-
-def _pruned(plan: Plan) -> Node:
-    node, root = first(trees_of(plan)), plan[0].site
-    for method in root.rules.pruning:
-        node = prune(node, root, method).node
-    return node
-
-
-def _plans(
-    audit: Audit, right: Callable[[Site], Iterable[Outcome]], slack: Fraction
-) -> Iterator[Plan]:
-    """One order of growth for each tree, where a split within the slack of the best may be next.
-
-    Splits like the judged tree's are tried first. The budget pays for each tree on the way, and for
-    each of a leaf's choices beyond its first.
-    """
-    limit, made, budget = audit.root.rules.max_leaves or 1, set(_divisions(audit)), Budget()
-
-    def unlike(site: Site, choice: Outcome) -> bool:
-        return isinstance(choice, Split) and _division(site, choice.test) not in made
-
-    def as_buds(site: Site) -> list[Bud]:
-        found = list(distinct(site, sorted(right(site), key=partial(unlike, site))))
-        budget.spend(len(found) - 1)
-        return [Bud(site, found)] if slack else buds_at(site, found)
-
-    @cache
-    def below(bud: Bud, test: Test) -> list[list[Bud]]:
-        return list(map(as_buds, bud.site.below(test)))
-
-    def next_turns(buds: Sequence[Bud]) -> list[tuple[Bud, Split]]:
-        if not (chosen := next_splits(buds, limit)) or not slack:
-            return chosen
-        bar = worth(chosen[0][0].site, chosen[0][1]) - slack
-        offers = ((bud, own) for bud in buds for own in bud.outcomes if isinstance(own, Split))
-        return [(bud, split) for bud, split in offers if worth(bud.site, split) >= bar]
-
-    def ways(buds: list[Bud]) -> Iterator[tuple[Turn | None, list[list[Bud]]]]:
-        budget.spend()
-        if not (chosen := next_turns(buds)):
-            budget.left -= len(audit.tree.nodes)
-            yield None, []
-        for bud, split in sorted(chosen, key=lambda o: unlike(o[0].site, o[1])):
-            for children in product(*below(bud, split.test)):
-                after = [*(own for own in buds if own is not bud), *children]
-                if (state := frozenset(after)) not in seen:
-                    seen.add(state)
-                    yield (bud, split, children), [after]
-
-    seen: set[frozenset[Bud]] = set()
-    for top in as_buds(audit.root):
-        for turns in alternatives(ways, [top]):
-            yield top, list(filter(None, turns))

@@ -9,8 +9,8 @@ from toolz import unique
 from treelaws.audit.best_first import review_leaf_limit
 from treelaws.audit.dialect import Audit
 from treelaws.audit.foreign import ForeignTree
+from treelaws.audit.models import best_first_models, right_trees, rough_best_first_models
 from treelaws.audit.remarks import Cause, Remark, misshapes, verdict
-from treelaws.audit.replay import best_first_models, right_trees, rough_best_first_models
 from treelaws.audit.search import BUDGET, OverBudgetError, cuts_only
 from treelaws.audit.swaps import suspected_swaps
 from treelaws.audit.walk import Audited, HaltError, OnLeaf, Walk
@@ -29,7 +29,7 @@ def judge_tree(audit: Audit, hasty: bool = False, on_leaf: OnLeaf | None = None)
         remarks = list(audit.dialect.review(done.remarks, audit, done.summaries))
         if rules.max_leaves and not as_a_whole:
             limit = rules.max_leaves
-            remarks = list(review_leaf_limit(remarks, audit, done.summaries, done.scored, limit))
+            remarks = list(review_leaf_limit(remarks, audit, done.summaries, done.turns, limit))
     # A fault below makes the subtrees above it look not worth keeping.
     faulty = {r.node for r in remarks if r.grade == "violation" and r.rule != "prune.kept"}
     swap = _swap(audit, faulty) if faulty and not hasty else []
@@ -78,7 +78,7 @@ def _swap(audit: Audit, faulty: set[int]) -> list[Remark]:
 
 
 def _differs(remark: Remark) -> bool:
-    """Whether the remark is of a fault that another right tree might not show."""
+    """Whether the remark finds a test or a leaf where the right tree has another."""
     return misshapes(remark) and remark.rule not in ("split.surrogate", "stop.case")
 
 
@@ -94,7 +94,9 @@ def _by_replay(audit: Audit) -> Audited:
             return evolve(rough, remarks=(faults[0].excused(audit.pruning_error), *rough.remarks))
         searched = searched and all_rough
     # Tied answers change validation losses, and a leaf that stops takes only the first.
-    if searched and not audit.root.validation and 1000 * audit.pruning_error <= audit.negligible:
+    # A learner that tries more candidates than are listed may have taken one of those.
+    listed = searched and not audit.root.validation and not audit.dialect.tries_more
+    if listed and 1000 * audit.pruning_error <= audit.negligible:
         return done
     unsure = (
         r.unsure(Cause.NEAREST_TREE, budget=BUDGET) if _differs(r) else r for r in done.remarks
@@ -105,15 +107,18 @@ def _by_replay(audit: Audit) -> Audited:
 def _nearest(audit: Audit, models: Iterable[Node], *tried: Audited) -> tuple[Audited, bool]:
     """The audit whose first fault of shape lies deepest, and whether the search kept its budget."""
 
-    def depth(done: Audited) -> float:
-        return min((len(r.conditions) for r in done.remarks if _differs(r)), default=math.inf)
+    def nearness(done: Audited) -> tuple[float, bool]:
+        depths = (len(remark.conditions) for remark in done.remarks if _differs(remark))
+        # Another right tree may have raised a test with just these surrogates.
+        doubtful = any(Cause.MAYBE_RAISED in remark.qualifiers for remark in done.remarks)
+        return min(depths, default=math.inf), not doubtful
 
     found = list(tried)
     try:
         for model in unique(models):
             found.append(Walk(audit)(model))
-            if depth(found[-1]) == math.inf:
+            if nearness(found[-1]) == (math.inf, True):
                 break
     except OverBudgetError:
-        return max(found, key=depth), False
-    return max(found, key=depth), True
+        return max(found, key=nearness), False
+    return max(found, key=nearness), True

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from attrs import frozen
 from toolz import concat
 
+from treelaws.audit.best_first import Turns
 from treelaws.audit.choices import choices, without_pre_pruning
 from treelaws.audit.claims import judge_claims
 from treelaws.audit.dialect import Audit
@@ -39,8 +40,7 @@ class Audited:
 
     remarks: tuple[Remark, ...]
     summaries: dict[int, Summary]
-    scored: dict[int, Sequence[Split]]
-    """Right splits that the order of turns depends on, and that the summaries do not show."""
+    turns: Turns
 
 
 class Walk:
@@ -55,7 +55,7 @@ class Walk:
         self.audit, self.hasty, self.on_leaf = audit, hasty, on_leaf
         self.remarks: list[Remark] = []
         self.summaries: dict[int, Summary] = {}
-        self.scored: dict[int, Sequence[Split]] = {}
+        self.turns = Turns()
         self.unverifiable = set(concat(map(audit.dialect.unverifiable, audit.tree.unchecked)))
         self.deciding = not audit.tree.unchecked
         self.reviewed = set(audit.dialect.reviewed)
@@ -70,7 +70,7 @@ class Walk:
         if self.deciding and as_it_is and not self.hasty:
             foresee(root, [node.test for node in nodes], [node.children for node in nodes])
         run(self.node(Visit(self.audit, self.audit.root), model))
-        return Audited(tuple(self.remarks), self.summaries, self.scored)
+        return Audited(tuple(self.remarks), self.summaries, self.turns)
 
     def note(self, *found: Remark | None) -> None:
         for remark in found:
@@ -132,12 +132,14 @@ class Walk:
             self.note(visit.remark("tree.omitted", "unchecked", Cause.OMITTED, what="this subtree"))
             return None
         if model:
-            self.note(leaf_against(visit, model) or judge_case(visit))
+            self.note(leaf_against(visit, model))
         if not self.deciding:
+            if model or not site.summary.weight:
+                self.note(judge_case(visit))
             return None
         self.note(judge_stop(visit), judge_case(visit))
         if site.rules.max_leaves and site.rules.categories == "multiway":
-            self.scored[visit.number] = [own for own in choices(site) if isinstance(own, Split)]
+            self.turns.offers[visit.number] = [c for c in choices(site) if isinstance(c, Split)]
         if method := cuts_only(site.rules):
             leaf = Leaf(
                 site.summary, site.answer if node.answer is None else node.answer, node.stop
@@ -160,9 +162,10 @@ class Walk:
             self.note(remark)
         elif self.deciding:
             self.note(*judge_split(visit.at(narrowed), test, parts, decision))
-            for split in decision.best:
-                if split.test.attribute == test.attribute and (split.unknown or split.penalty):
-                    self.scored[visit.number] = [split]
+            # All of one attribute's best splits have one gain.
+            own = next((s for s in decision.best if s.test.attribute == test.attribute), None)
+            if own and (own.unknown or own.penalty):
+                self.turns.gains[visit.number] = own.gain
         elif self.audit.tree.unchecked:
             self.note(judge_limits(visit, test, parts))
         below = yield map(self.node, visit.children(test, sites), models)

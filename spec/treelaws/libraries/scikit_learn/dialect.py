@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from treelaws.audit.best_first import review_leaf_limit
+from treelaws.audit.best_first import Turns, review_leaf_limit
 from treelaws.audit.dialect import Audit, Dialect
 from treelaws.audit.remarks import Cause, Remark
 from treelaws.audit.rounding import (
@@ -107,9 +107,7 @@ def _review(
     if not options.max_features:
         return remarks
     if options.max_leaf_nodes and audit.root.rules.pruning:
-        return list(
-            map(unsure, review_leaf_limit(remarks, audit, summaries, {}, options.max_leaf_nodes))
-        )
+        remarks = review_leaf_limit(remarks, audit, summaries, Turns(), options.max_leaf_nodes)
     return list(map(unsure, remarks))
 
 

@@ -1,0 +1,141 @@
+"""The right trees that a replay judges against, with those most like the judged tree first."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import cache, partial
+from itertools import product
+
+from toolz import first
+
+from treelaws.audit.choices import choices, distinct, rough_choices
+from treelaws.audit.dialect import Audit
+from treelaws.audit.replay import division
+from treelaws.audit.search import Budget, cuts_only, pruned_trees
+from treelaws.core.best_first import Bud, Plan, Turn, buds_at, next_splits, plans, trees_of, worth
+from treelaws.core.decision import Outcome, decide
+from treelaws.core.methods import CostComplexity
+from treelaws.core.prune import Placed, Priced, options_at, placed_children, prune, step
+from treelaws.core.routing import Test
+from treelaws.core.site import Site
+from treelaws.core.splits import Split
+from treelaws.core.tree import Branch, Node, leaves
+from treelaws.exact.logs import difference
+from treelaws.exact.numbers import ZERO
+from treelaws.exact.recursion import alternatives, fold
+
+
+def right_trees(audit: Audit) -> Iterator[Node]:
+    """Right trees, pruned: the first, the one that ties as the judged tree does, and then all."""
+    root, tree = audit.root, audit.tree
+    yield pruned_trees(root, lambda site: decide(site).outcomes[:1], None)[0].node
+    tested, made = {node.test.attribute for node in tree.nodes if node.test}, set(_divisions(audit))
+
+    def unlike(site: Site, choice: Outcome) -> tuple[bool, bool]:
+        if not isinstance(choice, Split):
+            return True, True
+        return division(site, choice.test) not in made, choice.test.attribute not in tested
+
+    def most_alike(site: Site) -> list[Outcome]:
+        return [min(choices(site), key=lambda choice: unlike(site, choice))]
+
+    yield from (each.node for each in pruned_trees(root, most_alike, Budget()))
+    # Once raised, two tests that part a node's rows alike may part others differently: try both.
+    budget = Budget()
+    for each in pruned_trees(root, choices, budget):
+        budget.spend(len(tree.nodes))
+        yield each.node
+
+
+def _divisions(audit: Audit) -> Iterator[object]:
+    pending = [(0, audit.root)]
+    while pending:
+        number, site = pending.pop()
+        if test := audit.tree.nodes[number].test:
+            yield division(site, test)
+            pending += zip(audit.tree.nodes[number].children, site.below(test), strict=True)
+
+
+def best_first_models(audit: Audit) -> Iterator[Node]:
+    """The right trees under a limit on leaves, pruned: the first, and then all."""
+    yield _pruned(first(plans(audit.root, audit.root.rules.max_leaves or 1)))
+    yield from map(_pruned, _plans(audit, choices, ZERO))
+
+
+def rough_best_first_models(audit: Audit) -> Iterator[Node]:
+    """Those that the library's floats could take for right."""
+    slack = audit.pruning_error * audit.root.summary.weight
+    rough = _plans(audit, lambda site: rough_choices(site, audit), slack)
+    return map(partial(_roughly_pruned, set(_divisions(audit)), audit.pruning_error), rough)
+
+
+def _pruned(plan: Plan) -> Node:
+    node, root = first(trees_of(plan)), plan[0].site
+    for method in root.rules.pruning:
+        node = prune(node, root, method).node
+    return node
+
+
+def _roughly_pruned(made: set[object], error: Fraction, plan: Plan) -> Node:
+    """Where floats cannot tell a subtree's cost from a leaf's, keep just the tests in ``made``."""
+    root = plan[0].site
+    if not isinstance(method := cuts_only(root.rules), CostComplexity):
+        return _pruned(plan)
+
+    def rough_step(placed: Placed, children: Sequence[Priced]) -> Priced:
+        node, site = placed
+        if isinstance(node, Branch):
+            options = options_at(site, node.test, children, method)
+            cut, kept = options.cut, options.kept
+            if abs(difference(cut.cost, kept.cost)) <= error * len(leaves(kept.node)):
+                return kept if division(site, node.test) in made else cut
+        return step(method, placed, children)
+
+    return fold(rough_step, placed_children, (first(trees_of(plan)), root)).node
+
+
+def _plans(
+    audit: Audit, right: Callable[[Site], Iterable[Outcome]], slack: Fraction
+) -> Iterator[Plan]:
+    """One order of growth for each tree, where a split within the slack of the best may be next.
+
+    Splits like the judged tree's are tried first. The budget pays for each tree on the way, and for
+    each of a leaf's choices beyond its first.
+    """
+    limit, made, budget = audit.root.rules.max_leaves or 1, set(_divisions(audit)), Budget()
+
+    def unlike(site: Site, choice: Outcome) -> bool:
+        return isinstance(choice, Split) and division(site, choice.test) not in made
+
+    def as_buds(site: Site) -> list[Bud]:
+        found = list(distinct(site, sorted(right(site), key=partial(unlike, site))))
+        budget.spend(len(found) - 1)
+        # With a slack, gains that differ by a rounding tie, and so they share one bud.
+        return [Bud(site, found)] if slack else buds_at(site, found)
+
+    @cache
+    def below(bud: Bud, test: Test) -> list[list[Bud]]:
+        return list(map(as_buds, bud.site.below(test)))
+
+    def next_turns(buds: Sequence[Bud]) -> list[tuple[Bud, Split]]:
+        if not (chosen := next_splits(buds, limit)) or not slack:
+            return chosen
+        bar = worth(chosen[0][0].site, chosen[0][1]) - slack
+        offers = ((bud, own) for bud in buds for own in bud.outcomes if isinstance(own, Split))
+        return [(bud, split) for bud, split in offers if worth(bud.site, split) >= bar]
+
+    def ways(buds: list[Bud]) -> Iterator[tuple[Turn | None, list[list[Bud]]]]:
+        budget.spend()
+        if not (chosen := next_turns(buds)):
+            budget.left -= len(audit.tree.nodes)
+            yield None, []
+        for bud, split in sorted(chosen, key=lambda o: unlike(o[0].site, o[1])):
+            for children in product(*below(bud, split.test)):
+                after = [*(own for own in buds if own is not bud), *children]
+                if (state := frozenset(after)) not in seen:
+                    seen.add(state)
+                    yield (bud, split, children), [after]
+
+    seen: set[frozenset[Bud]] = set()
+    for top in as_buds(audit.root):
+        for turns in alternatives(ways, [top]):
+            yield top, list(filter(None, turns))
