@@ -9,7 +9,7 @@ from attrs import evolve
 
 import treelaws as tl
 from tests.audits import HAIR, fork, judged, leaf
-from tests.tables import table
+from tests.tables import faults, table
 from treelaws.audit.best_first import _passed_over
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core.routing import Multiway
@@ -172,3 +172,17 @@ def test_an_empty_branch_that_is_left_out_may_have_taken_up_room(limit, verdict)
     data = table("a,1:P a,1:P a,1:P a,2:Q b,1:R b,1:R c,1:P", (1, 1, 1, 1, 1, 1, 0))
     stump = {"x0": {"a": "P", "b": "R"}}
     assert tl.check(stump, data, tl.ID3, max_leaves=limit).verdict == verdict
+
+
+def test_a_leaf_that_took_the_lesser_gain_of_a_tie_may_be_passed_over():
+    """On the left, x1 and x2 tie in ratio. The split on the right gains between the two."""
+    data = table("l,a,p,u:K l,b,q,u:L l,c,q,u:M " * 2 + "r,a,p,u:N r,a,p,v:O " * 3)
+    passed_over = {"x0": {"l": "K", "r": {"x3": {"u": "N", "v": "O"}}}}
+    assert tl.check(passed_over, data, tl.C45, max_leaves=3).verdict == "conforms"
+
+
+def test_a_wide_split_that_is_not_next_does_not_end_growth():
+    data = table("l,a,u:K l,b,u:L l,c,u:M " + "r,a,u:N r,a,v:O " * 4)
+    order = [tl.Order(["x0", "x2", "x1"])]
+    report = tl.check({"x0": {"l": "K", "r": "N"}}, data, tl.ID3, max_leaves=3, order=order)
+    assert (2, "stop.early", "violation") in faults(report)
