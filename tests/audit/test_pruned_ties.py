@@ -164,3 +164,9 @@ def test_a_replay_judges_the_stop_case_of_an_empty_leaf():
     rules = evolve(tl.ID3, pruning=[tl.Collapse(), tl.Collapse()])
     report = tl.check(tree, table("a:P b:Q c:P", (1, 1, 0)), rules)
     assert faults(report) == [(3, "stop.case", "violation")]
+
+
+def test_a_collapsed_leaf_may_stand_for_the_tied_subtree_that_saved_most():
+    data = table("2,1:P 1,2:P 0,0:P 1,1:R 0,1:Q 3,1:Q")
+    trees = tl.all_trees(data, criterion="misclassification", max_depth=3, pruning=[tl.Collapse(1)])
+    assert {tl.check(tree, data).verdict for tree in trees} == {"conforms"}
