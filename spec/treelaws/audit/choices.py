@@ -133,13 +133,13 @@ def imprint(site: Site, test: Test) -> Test | int:
     """What matters of a test later on, besides the rows that it parts.
 
     Usually that is only its number of branches, since even an empty leaf has a price. It is the
-    whole test if it may be raised, if an order names it, or if a dialect adds to the
-    samples below it, as scikit-learn adds bounds.
+    whole test if it may be raised, if an order names it, or if a dialect adds to the samples below
+    it, as scikit-learn adds bounds.
     """
-
-    named = any(test.attribute in dict(order.where) for order in site.rules.order)
+    if raises(site.rules) or any(test.attribute in dict(own.where) for own in site.rules.order):
+        return test
     marked = any(type(part) is not Sample for part, _ in site.steps.partition(site, test))
-    return test if raises(site.rules) or named or marked else arity(test)
+    return test if marked else arity(test)
 
 
 def as_chosen(outcomes: Iterable[Outcome]) -> tuple[Choice, ...]:

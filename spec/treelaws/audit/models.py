@@ -58,14 +58,14 @@ def _divisions(audit: Audit) -> Iterator[object]:
 def best_first_models(audit: Audit) -> Iterator[Node]:
     """The right trees under a limit on leaves, pruned: the first, and then all."""
     yield _pruned(first(plans(audit.root, audit.root.rules.max_leaves or 1)))
-    yield from map(_pruned, _plans(audit, choices, ZERO))
+    yield from map(_pruned, _plans(audit, set(_divisions(audit)), choices, ZERO))
 
 
 def rough_best_first_models(audit: Audit) -> Iterator[Node]:
     """Those that the library's floats could take for right."""
-    slack = audit.pruning_error * audit.root.summary.weight
-    rough = _plans(audit, lambda site: rough_choices(site, audit), slack)
-    return map(partial(_roughly_pruned, set(_divisions(audit)), audit.pruning_error), rough)
+    made, slack = set(_divisions(audit)), audit.pruning_error * audit.root.summary.weight
+    rough = _plans(audit, made, lambda site: rough_choices(site, audit), slack)
+    return map(partial(_roughly_pruned, made, audit.pruning_error), rough)
 
 
 def _pruned(plan: Plan) -> Node:
@@ -94,14 +94,14 @@ def _roughly_pruned(made: set[object], error: Fraction, plan: Plan) -> Node:
 
 
 def _plans(
-    audit: Audit, right: Callable[[Site], Iterable[Outcome]], slack: Fraction
+    audit: Audit, made: set[object], right: Callable[[Site], Iterable[Outcome]], slack: Fraction
 ) -> Iterator[Plan]:
     """One order of growth for each tree, where a split within the slack of the best may be next.
 
-    Splits like the judged tree's are tried first. The budget pays for each tree on the way, and for
-    each of a leaf's choices beyond its first.
+    Splits that the judged tree ``made`` are tried first. The budget pays for each tree on the way,
+    and for each of a leaf's choices beyond its first.
     """
-    limit, made, budget = audit.root.rules.max_leaves or 1, set(_divisions(audit)), Budget()
+    limit, budget = audit.root.rules.max_leaves or 1, Budget()
 
     def unlike(site: Site, choice: Outcome) -> bool:
         return isinstance(choice, Split) and division(site, choice.test) not in made

@@ -51,8 +51,10 @@ def leaf_against(visit: Visit, model: Node) -> Remark | None:
 
 def _surrogates_against(visit: Visit, test: Test, right: Test) -> Remark | None:
     """What is wrong with the surrogates of a test that parts the rows as the right tree's does."""
+    if visit.site.rules.missing != "surrogates":
+        return None
     same = (bare(test), surrogates_of(test)) == (bare(right), surrogates_of(right))
-    if visit.site.rules.missing != "surrogates" or (same and test.missing in (None, right.missing)):
+    if same and test.missing in (None, right.missing):
         return None
     remark = judge_surrogates(visit, test)
     if remark and raises(visit.site.rules):

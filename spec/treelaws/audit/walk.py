@@ -162,10 +162,11 @@ class Walk:
             self.note(remark)
         elif self.deciding:
             self.note(*judge_split(visit.at(narrowed), test, parts, decision))
-            # All of one attribute's best splits have one gain.
-            own = next((s for s in decision.best if s.test.attribute == test.attribute), None)
-            if own and (own.unknown or own.penalty):
-                self.turns.gains[visit.number] = own.gain
+            if narrowed.rules.max_leaves:
+                # All of one attribute's best splits have one gain.
+                own = next((s for s in decision.best if s.test.attribute == test.attribute), None)
+                if own and (own.unknown or own.penalty):
+                    self.turns.gains[visit.number] = own.gain
         elif self.audit.tree.unchecked:
             self.note(judge_limits(visit, test, parts))
         below = yield map(self.node, visit.children(test, sites), models)

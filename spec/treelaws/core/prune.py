@@ -141,9 +141,10 @@ def raised_child(subtree: Branch, site: Site, method: Method) -> Priced | None:
 
     heaviest = max(reversed(subtree.children), key=lambda child: child.summary.weight)
     raised = fold(refit, placed_children, (heaviest, site))
-    if sum(leaf.summary.weight for leaf in leaves(raised)) < site.summary.weight:
+    ends = leaves(raised)
+    if sum(leaf.summary.weight for leaf in ends) < site.summary.weight:
         return None
-    return Priced(raised, total(leaf_cost(method, leaf, site) for leaf in leaves(raised)))
+    return Priced(raised, total(leaf_cost(method, leaf, site) for leaf in ends))
 
 
 def placed_children(placed: Placed) -> Sequence[Placed]:
