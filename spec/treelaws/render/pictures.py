@@ -34,7 +34,10 @@ class Card:
 
 
 def cards(tree: ForeignTree, findings: Sequence[Finding]) -> list[Card]:
-    """Each node's card. Its hue is its class, and the purer it is the deeper the colour."""
+    """Each node's card. Its hue is its class, and the purer it is the deeper the colour.
+
+    A node whose rows lean to no class is grey.
+    """
     answers = sorted({node.answer for node in tree.nodes if isinstance(node.answer, str)})
     classes = tree.target.values if isinstance(tree.target, Categorical) else answers
     hues = {label: (0.09 + 0.382 * k) % 1 for k, label in enumerate(classes)}
@@ -50,13 +53,12 @@ def cards(tree: ForeignTree, findings: Sequence[Finding]) -> list[Card]:
     drawn = []
     for number, node in enumerate(tree.nodes):
         answer, depth, own = node.answer, 0.0 if node.test else 1.0, faults.get(number, [])
-        if isinstance(node.summary, Tally) and node.summary.weight:
-            answer = node.summary.answers[0] if node.test else answer
-            first, second, *_ = *sorted(node.summary.shares, reverse=True), 0
-            depth = float(first - second)
+        if isinstance(node.summary, Tally):
+            depth = _lean(node.summary)
+            answer = node.summary.answers[0] if node.test and depth else answer
         rgb = (
             hls_to_rgb(hues.get(str(answer), 0), 0.98 - 0.17 * depth, 0.7)
-            if answer in hues
+            if depth and answer in hues
             else (0.96,) * 3
         )
         lines = [
@@ -76,6 +78,14 @@ def cards(tree: ForeignTree, findings: Sequence[Finding]) -> list[Card]:
             )
         )
     return drawn
+
+
+def _lean(tally: Tally) -> float:
+    """How far the commonest class's share lies above the next."""
+    if not tally.weight:
+        return 0
+    first, second, *_ = *sorted(tally.shares, reverse=True), 0
+    return float(first - second)
 
 
 def dot(tree: ForeignTree, findings: Sequence[Finding] = ()) -> str:
