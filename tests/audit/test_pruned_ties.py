@@ -156,7 +156,8 @@ def test_a_replay_looks_on_for_the_tree_that_raised_these_very_surrogates():
 def test_a_replay_does_not_blame_a_split_that_beats_the_prefixes():
     data = table("c:Q b:P a:Q d:R")
     tree = tl.grow(data, max_leaves=2, pruning=[tl.Collapse()])
-    assert tl.check(tree, data, subsets="prefixes").verdict == "undecided"
+    report = tl.check(tree, data, subsets="prefixes")
+    assert report.verdict == "undecided" and "may try more splits" in report.findings[0].message
 
 
 def test_a_replay_judges_the_stop_case_of_an_empty_leaf():

@@ -25,6 +25,12 @@ def test_a_tie_on_validation_rows_goes_either_way_unless_the_rules_say(pruning):
     assert (verdicts("keep"), verdicts("cut")) == (["conforms", wrong], [wrong, "conforms"])
 
 
+def test_an_undecided_replay_names_the_validation_rows_as_its_cause():
+    rules = evolve(tl.ID3, pruning=[tl.Collapse(), tl.ReducedError()], validation_ties="keep")
+    (finding,) = tl.check("P", TRAIN, rules, validation=HELD_OUT).findings
+    assert finding.message.endswith("with validation rows, not every tied answer was tried")
+
+
 @pytest.mark.parametrize(
     ("tree", "pruning"), [(SPLIT, []), ("P", []), (SPLIT, [tl.ReducedError()])]
 )

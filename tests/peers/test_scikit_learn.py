@@ -129,6 +129,13 @@ def test_floats_may_keep_a_link_that_ties_with_alpha_in_a_best_first_tree():
     assert tl.check_sklearn(model.set_params(ccp_alpha=0.11), X, y).verdict == "violates"
 
 
+def test_an_undecided_best_first_tree_names_its_floats_as_the_cause():
+    X, y = [[0], [1], [2], [3]], np.array([0, 2, 10, 12]) + 1e6
+    model = DecisionTreeRegressor(max_leaf_nodes=4, ccp_alpha=0.1).fit(X, y)
+    report = tl.check_sklearn(model.set_params(ccp_alpha=1), X, y)
+    assert report.verdict == "undecided" and "too coarse" in report.findings[0].message
+
+
 def test_frames_forests_and_an_executor():
     X, y = datasets.load_iris(return_X_y=True, as_frame=True)
     y = y.map(dict(enumerate(["NA", "b", "c"])))

@@ -93,15 +93,19 @@ def _by_replay(audit: Audit) -> Audited:
         if not any(map(_differs, rough.remarks)):
             return evolve(rough, remarks=(faults[0].excused(audit.pruning_error), *rough.remarks))
         searched = searched and all_rough
-    # Tied answers change validation losses, and a leaf that stops takes only the first.
-    # A learner that tries more candidates than are listed may have taken one of those.
-    listed = searched and not audit.root.validation and not audit.dialect.tries_more
-    if listed and 1000 * audit.pruning_error <= audit.negligible:
+    if not (doubt := _may_be_unlisted(audit) if searched else Cause.NEAREST_TREE):
         return done
-    unsure = (
-        r.unsure(Cause.NEAREST_TREE, budget=BUDGET) if _differs(r) else r for r in done.remarks
-    )
+    unsure = (r.unsure(doubt, budget=BUDGET) if _differs(r) else r for r in done.remarks)
     return evolve(done, remarks=tuple(unsure))
+
+
+def _may_be_unlisted(audit: Audit) -> Cause | None:
+    """Why a search that ran to its end may still have missed a right tree."""
+    if audit.root.validation:
+        return Cause.ANSWERS_UNTRIED
+    if audit.dialect.tries_more:
+        return Cause.CANDIDATES_UNTRIED
+    return Cause.COARSE_FLOATS if 1000 * audit.pruning_error > audit.negligible else None
 
 
 def _nearest(audit: Audit, models: Iterable[Node], *tried: Audited) -> tuple[Audited, bool]:

@@ -86,6 +86,9 @@ MESSAGES: Mapping[Cause, str] = {
     Cause.NEAREST_TREE: (
         "{message}, in the nearest right tree of those that {budget} nodes of search could find"
     ),
+    Cause.ANSWERS_UNTRIED: "{message}; but with validation rows, not every tied answer was tried",
+    Cause.CANDIDATES_UNTRIED: "{message}; but the learner may try more splits than were searched",
+    Cause.COARSE_FLOATS: "{message}; but floats are too coarse to be sure: centre large targets",
     Cause.MAYBE_RAISED: "{message}, unless this test was raised from a node with other rows",
     Cause.LIBRARY_PRUNES_SO: "{option} does this, but the optimal subtree differs: {message}",
     Cause.TOO_MANY_LEAVES: "the tree has {leaves} leaves, and the limit is {limit}",
