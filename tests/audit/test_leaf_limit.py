@@ -9,7 +9,7 @@ from attrs import evolve
 
 import treelaws as tl
 from tests.audits import HAIR, fork, judged, leaf
-from tests.tables import faults, table
+from tests.tables import by, cut, faults, says, table, tree_file
 from treelaws.audit.best_first import _passed_over
 from treelaws.audit.foreign import ForeignTree
 from treelaws.core.routing import Multiway
@@ -146,6 +146,13 @@ def test_a_leaf_that_was_free_to_stop_may_have_ended_growth_with_a_wide_split():
 FREE = tl.CostComplexity(0, "impurity")
 
 
+PENALISED = (
+    "l,u,1,c:R l,u,2,a:P l,u,0,d:Q l,u,1,c:P l,u,2,b:R l,u,2,c:R l,u,2,a:P "
+    + "r,u,2,c:S r,v,2,c:T " * 2,
+    tl.Rules(criterion="gain-ratio", numeric_penalty=True, max_leaves=3, pruning=[FREE]),
+)
+
+
 @pytest.mark.parametrize(
     ("rows", "rules"),
     [
@@ -153,13 +160,13 @@ FREE = tl.CostComplexity(0, "impurity")
             "l,?,?:P " * 3 + "r,?,?:Q " * 3 + "?,a,a:P ?,b,b:Q",
             evolve(tl.CART, missing="fractional", max_leaves=4, pruning=[FREE, FREE]),
         ),
+        PENALISED,
         (
-            "l,u,1,c:R l,u,2,a:P l,u,0,d:Q l,u,1,c:P l,u,2,b:R l,u,2,c:R l,u,2,a:P "
-            + "r,u,2,c:S r,v,2,c:T " * 2,
-            tl.Rules(criterion="gain-ratio", numeric_penalty=True, max_leaves=3, pruning=[FREE]),
+            "l,u,?,?:P " * 12 + "r,u,?,?:Q " * 12 + "?,v,a,a:R ?,v,b,b:S " * 2,
+            evolve(tl.C45, criterion="entropy", max_leaves=9, pruning=[tl.Collapse(), FREE]),
         ),
     ],
-    ids=["siblings-share-their-known-rows", "a-penalty-changes-the-turn"],
+    ids=["siblings-share-their-known-rows", "a-penalty-changes-the-turn", "cousins-share-all-rows"],
 )
 def test_a_replay_keeps_tests_that_part_the_rows_alike_where_they_differ(rows, rules):
     data = table(rows)
@@ -186,3 +193,46 @@ def test_a_wide_split_that_is_not_next_does_not_end_growth():
     order = [tl.Order(["x0", "x2", "x1"])]
     report = tl.check({"x0": {"l": "K", "r": "N"}}, data, tl.ID3, max_leaves=3, order=order)
     assert (2, "stop.early", "violation") in faults(report)
+
+
+def test_a_penalised_test_does_not_take_the_turn_of_one_that_parts_the_rows_alike():
+    rows, rules = PENALISED
+
+    def verdict(test):
+        tree = tree_file(by("subset", "l", 1, 4), test, says("Q"), says("P"), says("S"))
+        return tl.check(tree, table(rows), rules).verdict
+
+    assert verdict(by("subset", "d", 2, 3, attribute="x3")) == "conforms"
+    assert verdict(cut(0.5, 2, 3, attribute="x2")) == "violates"
+
+
+def test_a_replay_counts_empty_leaves_against_the_limit():
+    tree = tree_file(cut(1.5, 1, 2), says("P"), cut(9, 3, 4), says("Q"), says("Q"))
+    rules = tl.Rules(max_leaves=2, pruning=[tl.Collapse()])
+    assert (0, "tree.size", "violation") in faults(tl.check(tree, table("1:P 2:Q"), rules))
+
+
+def rounding_library(**options):
+    return evolve(tl.grow(table("1:P 2:Q"), "scikit-learn").rules, **options)
+
+
+def test_rounding_makes_no_room_for_a_wide_split():
+    data = table("a,a:P a,b:P b,c:Q b,d:Q")
+    wide = {"x1": {"a": "P", "b": "P", "c": "Q", "d": "Q"}}
+    rules = rounding_library(categories="multiway", max_leaves=2, pruning=[tl.Collapse()])
+    assert (0, "split.best", "violation") in faults(tl.check(wide, data, rules))
+
+
+def test_rounding_does_not_excuse_a_low_gain_ratio():
+    data = table("a,u:P b,u:P c,u:P d,u:Q e,v:Q f,v:Q g,v:Q h,v:Q")
+    tree = {"x0": dict(zip("abcdefgh", "PPPQQQQQ", strict=True))}
+    options = {"criterion": "gain-ratio", "max_leaves": 99, "pruning": [tl.Collapse()]}
+    rules = rounding_library(categories="multiway", **options)
+    assert tl.check(tree, data, rules).verdict == "violates"
+
+
+def test_rounding_does_not_excuse_a_split_that_validation_rows_refuse():
+    tree, data = tree_file(cut(2.5, 1, 2), says("P"), says("Q")), table("1:P 2:P 3:Q")
+    rules = rounding_library(pre_pruning=True, max_leaves=9, pruning=[tl.Collapse()])
+    report = tl.check(tree, data, rules, validation=table("3:P 3:P"))
+    assert faults(report) == [(0, "stop.late", "unchecked")]

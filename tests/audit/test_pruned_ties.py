@@ -171,3 +171,48 @@ def test_a_collapsed_leaf_may_stand_for_the_tied_subtree_that_saved_most():
     data = table("2,1:P 1,2:P 0,0:P 1,1:R 0,1:Q 3,1:Q")
     trees = tl.all_trees(data, criterion="misclassification", max_depth=3, pruning=[tl.Collapse(1)])
     assert {tl.check(tree, data).verdict for tree in trees} == {"conforms"}
+
+
+def with_other_surrogates(rows, **options):
+    """The report on a tree that was grown with x1 and x2 in each other's places."""
+    data = table(rows)
+    first, second, third = data.columns
+    swapped = evolve(data, columns=[first, third, second])
+    tree = tl.grow(swapped, missing="surrogates", max_depth=1, **options)
+    return tl.check(evolve(tree, attributes=data.attributes), data)
+
+
+# As surrogates for x0, the other two attributes tie. They disagree on the last row.
+TIED_SURROGATES = "1,1,1:P 1,1,1:P 1,1,2:P 1,2,1:P " + "2,2,2:Q " * 4 + "?,1,2:P"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"pruning": [tl.Collapse()], "max_leaves": 9},
+        {"pruning": [tl.Collapse(), tl.CostComplexity(0)]},
+        {"pruning": [tl.ErrorBased()]},
+        # The split mends 4 errors in 9 with the first surrogate, and only 3 with the second.
+        {"pruning": [tl.CostComplexity(F(7, 18))]},
+    ],
+)
+def test_a_tie_among_surrogates_is_no_ground_for_blame(options):
+    report = with_other_surrogates(TIED_SURROGATES, **options)
+    assert report.verdict == "undecided"
+    assert report.findings[0].message.endswith("not every tie among surrogates was tried")
+
+
+def test_surrogates_excuse_no_cut_where_no_value_is_missing():
+    rules = tl.Rules(missing="surrogates", pruning=[tl.Collapse()])
+    assert faults(tl.check(tree_file(P), table("1,1:P 2,2:Q"), rules)) == [
+        (0, "prune.cut", "violation")
+    ]
+
+
+def test_a_replay_blames_a_worse_surrogate_that_moves_a_row():
+    data = table(TIED_SURROGATES)
+    tree = tl.grow(data, missing="surrogates", max_depth=1, max_leaves=9, pruning=[tl.Collapse()])
+    test = tree.root.test
+    backwards = evolve(test, surrogates=(evolve(test.surrogates[0], sides=(1, 0)),))
+    report = tl.check(evolve(tree, root=evolve(tree.root, test=backwards)), data)
+    assert (0, "split.surrogate", "violation") in faults(report)

@@ -111,7 +111,7 @@ def test_two_tests_pair_their_branches_by_their_rows():
     data = table("1,2:P 2,1:Q")
     site, cutting = audit(leaf(), data).root, evolve(tl.CART, pruning=[tl.Collapse()])
     assert pairing(site, on("x0", 1.2), on("x0", 1.5)) == {0: 0, 1: 1}
-    assert pairing(site, on("x0", 1.5), on("x1", 1.5)) is None
+    assert pairing(audit(leaf(), data, RAISING).root, on("x0", 1.5), on("x1", 1.5)) is None
     assert pairing(audit(leaf(), data, cutting).root, on("x0", 1.5), on("x1", 1.5)) == {0: 1, 1: 0}
 
 

@@ -129,6 +129,14 @@ def test_floats_may_keep_a_link_that_ties_with_alpha_in_a_best_first_tree():
     assert tl.check_sklearn(model.set_params(ccp_alpha=0.11), X, y).verdict == "violates"
 
 
+def test_floats_may_stop_a_pruned_best_first_tree_at_its_least_decrease():
+    X, y = [[0], [0], [1], [1], [1]], [0, 14, 0, 3, 3]  # The one cut decreases the variance by 6.
+    model = DecisionTreeRegressor(min_impurity_decrease=6.0, max_leaf_nodes=3, ccp_alpha=0.001)
+    assert model.fit(X, y).get_n_leaves() == 1
+    assert tl.check_sklearn(model, X, y).verdict == "conforms"
+    assert tl.check_sklearn(model.set_params(min_impurity_decrease=5.9), X, y).verdict == "violates"
+
+
 def test_an_undecided_best_first_tree_names_its_floats_as_the_cause():
     X, y = [[0], [1], [2], [3]], np.array([0, 2, 10, 12]) + 1e6
     model = DecisionTreeRegressor(max_leaf_nodes=4, ccp_alpha=0.1).fit(X, y)

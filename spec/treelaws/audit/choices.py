@@ -83,7 +83,9 @@ def pre_pruning_allows(site: Site, test: Test) -> tuple[bool, bool]:
 
 def rough_choices(site: Site, audit: Audit) -> list[Outcome]:
     """The right choices, and those that the library's floats could take for right."""
-    site = without_pre_pruning(with_every_split(site))
+    if site.rules.pre_pruning or site.rules.measure.by_ratio:
+        return list(choices(site))  # No library whose pruning rounds has these.
+    site = with_every_split(site)
     hard, easy = audit.stricter(site), audit.looser(site)
     found = list(choices(hard))
     if next(easy.steps.stops(easy), None):

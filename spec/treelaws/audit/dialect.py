@@ -95,6 +95,8 @@ class Dialect:
     apart: Callable[[Array, Array], Array] | None = None
     tries_more: bool = False
     """Whether the library may try candidates beyond those listed, and so beat the best of them."""
+    breaks_surrogate_ties: bool = False
+    """Whether the steps choose among tied surrogates just as the library does."""
     drops_unlabelled: bool = False
     """Whether the library passes over rows that have no target."""
 

@@ -5,13 +5,23 @@ from fractions import Fraction
 from functools import cache, partial
 from itertools import product
 
-from toolz import first
+from toolz import first, groupby
 
 from treelaws.audit.choices import choices, distinct, rough_choices
 from treelaws.audit.dialect import Audit
 from treelaws.audit.replay import division
 from treelaws.audit.search import Budget, cuts_only, pruned_trees
-from treelaws.core.best_first import Bud, Plan, Turn, buds_at, next_splits, plans, trees_of, worth
+from treelaws.core.best_first import (
+    Bud,
+    Plan,
+    Turn,
+    buds_at,
+    has_room,
+    next_splits,
+    plans,
+    trees_of,
+    worth,
+)
 from treelaws.core.decision import Outcome, decide
 from treelaws.core.methods import CostComplexity
 from treelaws.core.prune import Placed, Priced, options_at, placed_children, prune, step
@@ -109,8 +119,11 @@ def _plans(
     def as_buds(site: Site) -> list[Bud]:
         found = list(distinct(site, sorted(right(site), key=partial(unlike, site))))
         budget.spend(len(found) - 1)
-        # With a slack, gains that differ by a rounding tie, and so they share one bud.
-        return [Bud(site, found)] if slack else buds_at(site, found)
+        if not slack:
+            return buds_at(site, found)
+        # Gains that differ by a rounding tie, so the splits share one bud. A stop has its own.
+        kinds = groupby(lambda choice: isinstance(choice, Split), found)
+        return [Bud(site, own) for own in kinds.values()]
 
     @cache
     def below(bud: Bud, test: Test) -> list[list[Bud]]:
@@ -121,7 +134,8 @@ def _plans(
             return chosen
         bar = worth(chosen[0][0].site, chosen[0][1]) - slack
         offers = ((bud, own) for bud in buds for own in bud.outcomes if isinstance(own, Split))
-        return [(bud, split) for bud, split in offers if worth(bud.site, split) >= bar]
+        fitting = (offer for offer in offers if has_room(buds, offer[1], limit))
+        return [(bud, split) for bud, split in fitting if worth(bud.site, split) >= bar]
 
     def ways(buds: list[Bud]) -> Iterator[tuple[Turn | None, list[list[Bud]]]]:
         budget.spend()

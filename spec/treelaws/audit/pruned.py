@@ -19,6 +19,7 @@ from treelaws.audit.search import (
     may_go_either_way,
     pruned_trees,
 )
+from treelaws.audit.surrogates import ties_may_route
 from treelaws.audit.visit import Visit
 from treelaws.core.decision import Outcome
 from treelaws.core.methods import Collapse, CostComplexity, Method
@@ -95,7 +96,7 @@ def judge_cut(visit: Visit) -> Remark | None:
                 return remark.excused(difference(grown.cost, scores[0]))
     except OverBudgetError:
         return remark.unsure(Cause.TIES_UNSEARCHED, budget=Budget().nodes)
-    return remark
+    return remark.unsure(Cause.SURROGATES_UNTRIED) if ties_may_route(visit.audit, site) else remark
 
 
 def _may_be_cut(site: Site, right: Callable[[Site], Sequence[Outcome]]) -> bool:

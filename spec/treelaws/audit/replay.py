@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from treelaws.audit.choices import imprint, raises
 from treelaws.audit.remarks import ALeaf, Cause, Remark
-from treelaws.audit.search import cuts_only
 from treelaws.audit.surrogates import bare, judge_surrogates
 from treelaws.audit.visit import Visit
 from treelaws.core.candidates import split_by
@@ -28,9 +27,15 @@ def _branch_of_rows(site: Site, test: Test) -> dict[tuple[int, ...], int]:
 
 def _does_as_well(site: Site, own: Test, other: Test) -> bool:
     """Whether a test of another attribute may stand for a right one that parts the rows alike."""
-    if not cuts_only(site.rules) or site.validation or imprint(site, own) != imprint(site, other):
+    if site.validation or imprint(site, own) != imprint(site, other):
         return False
-    rivals = (split.test for split in decide(site).best if split.test.attribute == own.attribute)
+    best = decide(site).best
+    gains = {
+        split.gain for split in best if split.test.attribute in (own.attribute, other.attribute)
+    }
+    if site.rules.max_leaves and len(gains) > 1:
+        return False  # The gain decides when a leaf has its turn.
+    rivals = (split.test for split in best if split.test.attribute == own.attribute)
     return division(site, own) in (division(site, test) for test in rivals)
 
 
@@ -79,6 +84,9 @@ def branch_against(
         return visit.remark(
             rule, "violation", Cause.STOP_HOLDS, test, [ALeaf()], stop=stop
         ), unknown
+    if site.rules.missing == "surrogates" and pairing(site, bare(test), bare(model.test)):
+        otherwise = visit.remark("split.best", "violation", Cause.SURROGATE_ROUTES_OTHERWISE, test)
+        return _surrogates_against(visit, test, model.test) or otherwise, unknown
     own, best = split_by(site, test), split_by(site, model.test)
     scored = own.split_information > 0 and best.split_information > 0
     scores = (own.score, best.score) if scored else None

@@ -5,9 +5,11 @@ from itertools import zip_longest
 
 from attrs import evolve
 
+from treelaws.audit.dialect import Audit
 from treelaws.audit.remarks import Cause, Remark
 from treelaws.audit.visit import Visit
 from treelaws.core.routing import Subset, Surrogate, Test, Threshold, surrogates_of
+from treelaws.core.site import Site
 
 
 def bare(test: Test) -> Test:
@@ -15,6 +17,13 @@ def bare(test: Test) -> Test:
     if isinstance(test, Threshold | Subset):
         return evolve(test, missing=None, surrogates=())
     return test
+
+
+def ties_may_route(audit: Audit, site: Site) -> bool:
+    """Whether the way that a learner breaks ties among surrogates may decide where a row goes."""
+    if site.rules.missing != "surrogates" or audit.dialect.breaks_surrogate_ties:
+        return False
+    return any(None in site.sample.values(own.name) for own in site.data.attributes)
 
 
 def judge_surrogates(visit: Visit, test: Test) -> Remark | None:

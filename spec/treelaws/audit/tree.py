@@ -12,6 +12,7 @@ from treelaws.audit.foreign import ForeignTree
 from treelaws.audit.models import best_first_models, right_trees, rough_best_first_models
 from treelaws.audit.remarks import Cause, Remark, misshapes, verdict
 from treelaws.audit.search import BUDGET, OverBudgetError, cuts_only
+from treelaws.audit.surrogates import ties_may_route
 from treelaws.audit.swaps import suspected_swaps
 from treelaws.audit.walk import Audited, HaltError, OnLeaf, Walk
 from treelaws.core.tree import Node
@@ -27,8 +28,7 @@ def judge_tree(audit: Audit, hasty: bool = False, on_leaf: OnLeaf | None = None)
         remarks = [*map(not_modelled, tree.unchecked), *done.remarks]
     else:
         remarks = list(audit.dialect.review(done.remarks, audit, done.summaries))
-        if rules.max_leaves and not as_a_whole:
-            limit = rules.max_leaves
+        if limit := rules.max_leaves:
             remarks = list(review_leaf_limit(remarks, audit, done.summaries, done.turns, limit))
     # A fault below makes the subtrees above it look not worth keeping.
     faulty = {r.node for r in remarks if r.grade == "violation" and r.rule != "prune.kept"}
@@ -103,6 +103,8 @@ def _may_be_unlisted(audit: Audit) -> Cause | None:
     """Why a search that ran to its end may still have missed a right tree."""
     if audit.root.validation:
         return Cause.ANSWERS_UNTRIED
+    if ties_may_route(audit, audit.root):
+        return Cause.SURROGATES_UNTRIED
     if audit.dialect.tries_more:
         return Cause.CANDIDATES_UNTRIED
     return Cause.COARSE_FLOATS if 1000 * audit.pruning_error > audit.negligible else None

@@ -46,11 +46,16 @@ def buds_at(site: Site, outcomes: Iterable[Outcome]) -> list[Bud]:
     return [Bud(site, own) for own in alike.values()]
 
 
+def has_room(buds: Sequence[Bud], split: Split, limit: int) -> bool:
+    """Whether a tree with these leaves stays within its limit when one of them is split so."""
+    return len(buds) + arity(split.test) - 1 <= limit
+
+
 def next_splits(buds: Sequence[Bud], limit: int) -> list[tuple[Bud, Split]]:
     """The splits of greatest worth, if they leave the tree within its limit."""
     offers = [(bud, own) for bud in buds for own in bud.outcomes if isinstance(own, Split)]
     best = maxima(offers, lambda offer: worth(offer[0].site, offer[1]))
-    return [(bud, split) for bud, split in best if len(buds) + arity(split.test) - 1 <= limit]
+    return [(bud, split) for bud, split in best if has_room(buds, split, limit)]
 
 
 def plans(site: Site, limit: int) -> Iterator[Plan]:

@@ -87,6 +87,7 @@ MESSAGES: Mapping[Cause, str] = {
         "{message}, in the nearest right tree of those that {budget} nodes of search could find"
     ),
     Cause.ANSWERS_UNTRIED: "{message}; but with validation rows, not every tied answer was tried",
+    Cause.SURROGATES_UNTRIED: "{message}; but not every tie among surrogates was tried",
     Cause.CANDIDATES_UNTRIED: "{message}; but the learner may try more splits than were searched",
     Cause.COARSE_FLOATS: "{message}; but floats are too coarse to be sure: centre large targets",
     Cause.MAYBE_RAISED: "{message}, unless this test was raised from a node with other rows",
@@ -101,6 +102,7 @@ MESSAGES: Mapping[Cause, str] = {
     Cause.CLASS_LOSS: "{chosen} loses {own}, and the least loss is {right}",
     Cause.SURROGATE_AGREES_LESS: "the surrogate agrees by {own}, and the right one here by {right}",
     Cause.SURROGATE_ABSENT: "a surrogate that beats the heavier side is left out",
+    Cause.SURROGATE_ROUTES_OTHERWISE: "these surrogates route rows unlike the first right ones",
     Cause.SURROGATE_NEEDLESS: "the list of surrogates should end before this one",
     Cause.LAST_RESORT: "a row that no surrogate can route should take the heavier side",
     Cause.AS_PRINTED: "the threshold is right to the digits printed, but as printed it moves rows",

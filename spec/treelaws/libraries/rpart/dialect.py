@@ -148,6 +148,7 @@ RPART = Dialect(
     steps=evolve(TEXTBOOK, candidates=_costed, with_surrogates=surrogates.with_its_surrogates),
     routed=surrogates.routed,
     agreement=surrogates.agreement,
+    breaks_surrogate_ties=True,
     strands_rows=True,
     end=surrogates.end,
     last_resort=surrogates.last_resort,
