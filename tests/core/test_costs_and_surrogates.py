@@ -1,4 +1,5 @@
 from fractions import Fraction as F
+from statistics import mean, pvariance
 
 import pytest
 from attrs import evolve
@@ -151,3 +152,29 @@ def test_a_class_with_no_training_weight_keeps_its_losses(weight):
     held = table("b:Q b:Q b:Q b:R")
     stop = tl.grow(data, losses=losses, pruning=[tl.ReducedError()], validation=held).root.stop
     assert (stop.cost, stop.subtree_cost) == (4, 10)
+
+
+def test_cross_validation_charges_each_row_its_real_loss():
+    data = tl.from_arrays({"x": list(range(7))}, list("PQQPPQP"))
+    rules, folds = tl.Rules(losses=[[0, 1], [4, 0]]), [k % 3 for k in range(7)]
+
+    def losses(alpha):
+        for row, fold in enumerate(folds):
+            rest = data.take(other for other in data.rows if folds[other] != fold)
+            tree = tl.grow(rest, rules, pruning=[tl.CostComplexity(alpha)])
+            pair = data.target.cells[row] + tl.predict(tree, {"x": [row]})[0]
+            yield F({"PQ": 1, "QP": 4}.get(pair, 0))
+
+    path = tl.choose_alpha(tl.grow(data, rules), data, folds=folds)
+    expected = [(mean(losses(alpha)), pvariance(losses(alpha)) / 7) for alpha in (0, 100)]
+    assert [(trial.error, trial.variance) for trial in path.trials] == expected
+    assert path.chosen.leaves == 5
+
+
+@pytest.mark.parametrize(
+    ("priors", "error"), [((), F(10 + 2, 3)), ((0.75, 0.25), F(10 + 6, 1 + 6))]
+)
+def test_a_validation_row_is_weighed_by_its_prior_and_charged_its_real_loss(priors, error):
+    data = table("1:P 2:Q")
+    tree = tl.grow(data, losses=[[0, 1], [10, 0]], priors=priors)
+    assert tl.choose_alpha(tree, data, validation=table("1:Q 2:P 2:P")).trials[0].error == error

@@ -17,7 +17,7 @@ from treelaws.audit.foreign import ForeignTree
 from treelaws.core import prune as pruning
 from treelaws.core import tree as core
 from treelaws.core.choosing_alpha import Curve, Trial, best_trial
-from treelaws.core.costs import reweighted
+from treelaws.core.costs import class_factors, reweighted
 from treelaws.core.dataset import Dataset
 from treelaws.core.methods import RISKS, Method
 from treelaws.core.rules import CART, Rules
@@ -83,7 +83,9 @@ def choose_alpha(
     :param one_standard_error: whether to take the smallest tree within that of the least error.
     """
     whole, root = fitted(tree, data, rules)
-    steps, data = _path(whole, risk).steps, root.given
+    steps, data, priors = _path(whole, risk).steps, root.given, whole.rules.priors
+    # A held-out row is charged its real loss, so only the priors reweight it.
+    root = evolve(root, factors=class_factors(data, priors, ()) if priors else {})
     if validation is not None:
         curve = cached_curve(whole, steps, root.held_out(validation))
         trials = [Trial.of(step, losses) for step, (_, losses) in zip(steps, curve, strict=True)]

@@ -1,6 +1,6 @@
 """Choosing α: score each step of the path on rows that its tree was not grown from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import reduce
 from operator import add
@@ -9,14 +9,14 @@ from typing import TypeAlias
 from attrs import evolve, frozen
 from toolz import last
 
-from treelaws.core.dataset import Example, Numeric
+from treelaws.core.dataset import Answer, Example, Numeric
 from treelaws.core.impurity import squared_error
 from treelaws.core.methods import CostComplexity
 from treelaws.core.predict import predict
 from treelaws.core.prune import prune
 from treelaws.core.sample import Sample
 from treelaws.core.site import Site
-from treelaws.core.summary import Moments
+from treelaws.core.summary import Moments, Tally
 from treelaws.core.tree import Tree
 from treelaws.core.weakest_link import Step, weakest_link_path
 from treelaws.exact.logs import Exact, Ratio
@@ -40,14 +40,23 @@ class Trial:
         return Trial(step, losses.answers[0], squared_error(losses) / losses.rows)
 
 
+def real_loss(tree: Tree) -> Callable[[Answer, Answer], Fraction]:
+    """The loss of an answer. A loss matrix counts as stated, and not per altered weight."""
+    summary = tree.root.summary
+    if isinstance(summary, Tally):
+        return evolve(summary, losses=tree.rules.losses).loss
+    return summary.loss
+
+
 def held_out_losses(tree: Tree, held_out: Sample) -> Moments:
     """Predict each held-out row, and summarise the losses."""
+    loss = real_loss(tree)
 
-    def loss(example: Example) -> Example:
+    def scored(example: Example) -> Example:
         answer = predict(tree, held_out.data.row(example.row))
-        return evolve(example, target=tree.root.summary.loss(answer, example.target))
+        return evolve(example, target=loss(answer, example.target))
 
-    return Moments.over([loss(example) for example in held_out.examples], Numeric("loss"))
+    return Moments.over([scored(example) for example in held_out.examples], Numeric("loss"))
 
 
 def held_out_curve(tree: Tree, site: Site, kind: str, held_out: Sample) -> Curve:

@@ -8,7 +8,13 @@ from itertools import pairwise
 from attrs import evolve
 from toolz import groupby
 
-from treelaws.core.choosing_alpha import Curve, Trial, held_out_losses, up_to_geometric_mean
+from treelaws.core.choosing_alpha import (
+    Curve,
+    Trial,
+    held_out_losses,
+    real_loss,
+    up_to_geometric_mean,
+)
 from treelaws.core.dataset import Example
 from treelaws.core.routing import Test, route
 from treelaws.core.sample import Sample
@@ -40,7 +46,7 @@ def cached_curve(tree: Tree, path: Sequence[Step], held_out: Sample) -> Curve:
 
 def _by_trading(tree: Tree, path: Sequence[Step], held_out: Sample) -> list[Moments]:
     """Cutting a branch trades its children's losses for its own."""
-    examples = held_out.examples
+    examples, loss_of = held_out.examples, real_loss(tree)
     values = {example.row: held_out.data.row(example.row) for example in examples}
 
     def losses(node: Node, parent: Summary, here: Sequence[Example]) -> Moments:
@@ -48,7 +54,7 @@ def _by_trading(tree: Tree, path: Sequence[Step], held_out: Sample) -> list[Mome
         answer = node.answer if isinstance(node, Leaf) else summary.answers[0]
         total = squares = ZERO
         for example in here:
-            if loss := summary.loss(answer, example.target):
+            if loss := loss_of(answer, example.target):
                 total += example.weight * loss
                 squares += example.weight * loss * loss
         return Moments(ZERO, ZERO, total, squares)
