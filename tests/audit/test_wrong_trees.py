@@ -207,3 +207,10 @@ def test_no_planted_fault_conforms_at_the_edges(rows, offset, weighted, rules, p
     ]
     assert verdicts[0] == "conforms"
     assert "conforms" not in verdicts[1:]
+
+
+@pytest.mark.parametrize(("least", "verdict"), [(0.6, "conforms"), (0.61, "violates")])
+def test_the_least_gain_applies_after_the_numeric_penalty(least, verdict):
+    # One of three thresholds gains 1 bit, less log2(3) / 4, which leaves 0.604.
+    data, rules = table("0:P 1:P 2:Q 3:Q"), evolve(tl.C45, numeric_penalty=True)
+    assert tl.check(tl.grow(data, rules), data, rules, min_gain=least).verdict == verdict

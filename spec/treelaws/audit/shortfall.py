@@ -26,11 +26,22 @@ def as_good(site: Site, own: Split, other: Split) -> bool:
     return own.gain == other.gain and own.score == other.score and site.steps.admissible(site, own)
 
 
+def _entry(site: Site, name: str) -> Split | None:
+    """The first of the attribute's splits of greatest gain."""
+    attribute = next(a for a in site.data.attributes if a.name == name)
+    return next(iter(best_by_gain(site.steps.candidates(site, [attribute]))), None)
+
+
+def penalised(site: Site, own: Split) -> Split:
+    """The split with the penalty that its attribute's candidates bear."""
+    entry = _entry(site, own.test.attribute) if site.rules.numeric_penalty else None
+    return evolve(own, penalty=entry.penalty) if entry else own
+
+
 def shortfall(visit: Visit, own: Split, decision: Decision) -> Remark | None:
     """The remark on a split that is not as good as the best of this decision."""
     site, best, name = visit.site, decision.best, own.test.attribute
-    attribute = next(a for a in site.data.attributes if a.name == name)
-    entry = next(iter(best_by_gain(site.steps.candidates(site, [attribute]))), None)
+    entry = _entry(site, name)
     own = evolve(own, penalty=entry.penalty) if entry else own
     if any(as_good(site, own, other) for other in best):
         return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from treelaws.audit.choices import as_chosen, pre_pruning_allows, without_pre_pruning
 from treelaws.audit.remarks import ALeaf, Cause, Remark
-from treelaws.audit.shortfall import as_good, shortfall
+from treelaws.audit.shortfall import as_good, penalised, shortfall
 from treelaws.audit.surrogates import bare, judge_surrogates
 from treelaws.audit.visit import Visit
 from treelaws.core.candidates import split_by
@@ -159,6 +159,7 @@ def _not_among_best(visit: Visit, own: Split, decision: Decision) -> Iterator[Re
             short = short.excused(still.loss if still and still.loss else ZERO)
     if short:
         yield short
+    own = penalised(site, own)
     lacking = max(difference(own.gain, audit.dialect.least_gain(site)), ZERO)
     if (vetoed := _vetoed(easy, own)) and not 0 < lacking <= audit.gain_error(site, own.branches):
         yield vetoed
