@@ -189,6 +189,11 @@ def test_the_pessimistic_limit_is_only_near_the_binomial_one():
     assert 0.0001 < abs(chance - F(1, 4)) < 0.01
 
 
+def test_rounding_never_takes_the_pessimistic_limit_below_the_errors():
+    n = F(10**150)
+    assert pessimistic_errors(n, n / 3, F(1, 4)) >= n / 3
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("rules", [tl.CART, tl.ID3, tl.C45], ids=["cart", "id3", "c45"])
 def test_laws_about_whole_trees_hold_on_every_small_table(rules):

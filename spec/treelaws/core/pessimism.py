@@ -35,4 +35,4 @@ def pessimistic_errors(n: Fraction, e: Fraction, confidence: Fraction) -> Fracti
     if h >= n:
         return max(n, e)
     spread = z * square_root(h * (1 - h / n) + z * z / 4)
-    return shortened(n * (h + z * z / 2 + spread) / (n + z * z))
+    return max(shortened(n * (h + z * z / 2 + spread) / (n + z * z)), e)
