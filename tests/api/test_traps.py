@@ -60,3 +60,16 @@ def test_a_tree_pruned_at_an_entropy_alpha_has_a_hash():
 def test_errors_name_arguments():
     with pytest.raises(tl.InputError, match="give it with validation="):
         tl.grow(DATA, evolve(tl.CART, pruning=[tl.ReducedError()]))
+
+
+def test_an_order_that_gives_text_for_a_number_is_refused():
+    with pytest.raises(tl.InputError, match="the text '1' for 'x0', a number"):
+        tl.grow(DATA, order=[tl.Order("x0", {"x0": "1"})])
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_order_of_mixed_cells_does_not_change_how_they_are_read(step):
+    mixed = tl.from_arrays({"c": [1, True, "u"][::step]}, list("PQP"), categorical="c")
+    assert mixed.attributes[0].values == ("1", "True", "u")
+    late_text = tl.from_arrays({"x": [0] * 201}, ([2] * 200 + ["10"])[::step])
+    assert late_text.target.attribute.values == ("2", "10")

@@ -117,6 +117,10 @@ def suited_to(rules: Rules, data: Dataset) -> Dataset:
     """The data set with the kind of target that the criterion needs, if the rules accept it."""
     for name in (name for order in rules.order for name in (*order.attributes, *dict(order.where))):
         require(name in data.cells, f"the order of tests names {name!r}, which is no attribute")
+    numeric = {own.name for own in data.attributes if not isinstance(own, Categorical)}
+    for name, value in (pair for order in rules.order for pair in order.where):
+        valid = name not in numeric or not isinstance(value, str)
+        require(valid, f"the order of tests gives the text {value!r} for {name!r}, a number")
     for column in data.columns if rules.missing == "refuse" else ():
         if any(column.cells[row] is None for row in data.rows):
             raise InputError(

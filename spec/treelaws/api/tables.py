@@ -80,7 +80,7 @@ def from_arrays(
     target, weight = unused_name("y", sheet.columns), unused_name("weight", sheet.columns)
     columns, declared = {**sheet.columns, target: vector(y)}, dict(sheet.declared)
     require(len(columns[target]) == len(next(iter(columns.values()))), "X and y differ in length")
-    if any(isinstance(cell, str) for cell in columns[target][:100]):
+    if any(issubclass(kind, str) for kind in set(map(type, columns[target]))):
         stated = sheet_of(y.to_frame()).declared.values() if hasattr(y, "to_frame") else ()
         declared[target] = evolve(next(iter(stated), Categorical(target, ())), name=target)
     columns |= {} if weights is None else {weight: vector(weights)}

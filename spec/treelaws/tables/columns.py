@@ -71,6 +71,8 @@ class ColumnReader:
     ) -> Column:
         """Listed values come first, and are never missing. 1 and 1.0 are one label."""
         cells = cells.tolist() if isinstance(cells, np.ndarray) else cells
+        if bool in set(map(type, cells)):  # In a set, True is 1.
+            cells = [str(cell) if isinstance(cell, bool) else cell for cell in cells]
         alike = {spelling(value): value for value in reversed(first)}
         listed = [*first, *(v for v in then if v not in first and spelling(v) not in alike)]
         known = {spelling(value): value for value in reversed(listed)}
