@@ -10,14 +10,13 @@ from treelaws.api.keywords import Keywords, with_keywords
 from treelaws.api.start import EVERY_BEST, Progress, start
 from treelaws.api.tables import as_dataset, tree_and_table
 from treelaws.api.trees import AnyTree, flat
-from treelaws.audit.foreign import ForeignNode, ForeignTree
+from treelaws.audit.foreign import ForeignTree
 from treelaws.audit.provenance import other_table
 from treelaws.audit.remarks import misshapes
 from treelaws.audit.rounding import FLOAT64, UNITS
 from treelaws.audit.tree import judge_tree
 from treelaws.audit.walk import HaltError
 from treelaws.core.dataset import Categorical, Column, Dataset
-from treelaws.core.routing import Presence, surrogates_of
 from treelaws.core.rules import CART, Rules
 from treelaws.core.site import Site
 from treelaws.exact.errors import require
@@ -92,11 +91,10 @@ def judged(
         rules = evolve(rules, missing="each-side")
     root = start(data, rules, validation, None if grading.plain else EVERY_BEST)
     site = root.site
-    tree = _without_idle_sides(
-        matched_to(tree, site.data.attributes, site.data.target.attribute), site
-    )
+    tree = matched_to(tree, site.data.attributes, site.data.target.attribute)
+    complete = _complete_columns(site)
     unit, notes = _unit(tree, rules, grading.precision)
-    audit = audit_of(tree, site, unit)
+    audit = audit_of(tree.without_sides(complete), site, unit)
     try:
         done = judge_tree(audit, grading.hasty, root.on_leaf(progress))
     except HaltError as halt:
@@ -119,6 +117,7 @@ def judged(
         (*audit.dialect.notes(site.rules), *notes),
         grading.strict,
         evolve(tree, nodes=nodes, target=site.data.target.attribute),
+        complete,
     )
 
 
@@ -139,24 +138,11 @@ def _require_its_target(tree: ForeignTree, data: Dataset) -> None:
             )
 
 
-def _without_idle_sides(tree: ForeignTree, root: Site) -> ForeignTree:
-    """The tree with no side for missing values in the columns that have none."""
+def _complete_columns(root: Site) -> frozenset[str]:
+    """Those in which no training or validation row lacks a value."""
     tables = [root.data, root.validation.data] if root.validation else [root.data]
     gappy = {column.name for table in tables for column in table.columns if not column.complete}
-
-    def plainer(node: ForeignNode) -> ForeignNode:
-        test = node.test
-        if (
-            not test
-            or isinstance(test, Presence)
-            or test.missing is None
-            or test.attribute in gappy
-            or surrogates_of(test)
-        ):
-            return node
-        return evolve(node, test=evolve(test, missing=None))
-
-    return evolve(tree, nodes=map(plainer, tree.nodes))
+    return frozenset(root.data.cells) - gappy
 
 
 def _unit(tree: ForeignTree, rules: Rules, precision: str | None) -> tuple[Fraction, list[str]]:

@@ -19,7 +19,7 @@ from treelaws.files.tree_file import FORMAT, completed, tree_from_json, tree_tex
 from treelaws.libraries.presets import reader_of
 from treelaws.render import pictures, plots
 from treelaws.render.findings import Finding
-from treelaws.render.report import Report
+from treelaws.render.report import Report, drawn
 from treelaws.render.text import rule_lines, tree_lines
 from treelaws.tables.labels import spelling
 from treelaws.tables.reading import Reading
@@ -176,6 +176,6 @@ def plot(tree: AnyTree | Report, ax: Any = None) -> Any:
 def _marked(tree: AnyTree | Report) -> tuple[ForeignTree, tuple[Finding, ...]]:
     if not isinstance(tree, Report):
         return flat(tree), ()
-    require(tree.tree, "this report is not on one tree that can be drawn")
-    assert tree.tree
-    return tree.tree, tree.findings
+    if not (own := drawn(tree)):
+        raise InputError("this report is not on one tree that can be drawn")
+    return own, tree.findings

@@ -1,16 +1,16 @@
 """A tree as someone else states it: a flat list of nodes, which may say nothing of their rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from fractions import Fraction
 from itertools import count
 from typing import Literal
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 from toolz import first
 
 from treelaws.core.dataset import Answer, Attribute, Row
 from treelaws.core.fields import as_tuple
-from treelaws.core.routing import Condition, Multiway, Test, arity, route, surrogates_of
+from treelaws.core.routing import Condition, Multiway, Presence, Test, arity, route, surrogates_of
 from treelaws.core.rules import Rules
 from treelaws.core.stops import Stop
 from treelaws.core.summary import Summary
@@ -131,6 +131,18 @@ class ForeignTree:
     @property
     def target_name(self) -> str | None:
         return self.target if isinstance(self.target, str | None) else self.target.name
+
+    def without_sides(self, columns: Container[str]) -> "ForeignTree":
+        """The tree with no side for a missing value in these columns."""
+
+        def plainer(node: ForeignNode) -> ForeignNode:
+            test = node.test
+            if not test or isinstance(test, Presence) or test.missing is None:
+                return node
+            idle = test.attribute in columns and not surrogates_of(test)
+            return evolve(node, test=evolve(test, missing=None)) if idle else node
+
+        return evolve(self, nodes=map(plainer, self.nodes))
 
     def below(self, node: ForeignNode) -> list[ForeignNode]:
         """The node's children."""

@@ -108,6 +108,10 @@ class Example:
     weight: Fraction
     fraction: Fraction = ONE
 
+    def part(self, share: Fraction) -> Example:
+        """That share of this example."""
+        return Example(self.row, self.target, self.weight * share, self.fraction * share)
+
 
 @frozen(repr=False)
 class Dataset:

@@ -30,6 +30,8 @@ class Report:
     notes: tuple[str, ...] = ()
     strict: bool = False
     tree: ForeignTree | None = field(default=None, repr=False, eq=False)
+    complete_columns: frozenset[str] = field(default=frozenset(), repr=False, eq=False)
+    """Those in which no value was missing."""
 
     @property
     def verdict(self) -> str:
@@ -85,7 +87,13 @@ class Report:
         return dumps(report_to_json(self), indent=1)
 
     def _repr_html_(self) -> str:
-        return preformatted(str(self)) + (inline(self.tree, self.findings) if self.tree else "")
+        tree = drawn(self)
+        return preformatted(str(self)) + (inline(tree, self.findings) if tree else "")
+
+
+def drawn(report: Report) -> ForeignTree | None:
+    """The report's tree, with nothing said of missing values where there were none."""
+    return report.tree and report.tree.without_sides(report.complete_columns)
 
 
 def report_to_json(report: Report) -> dict[str, Any]:

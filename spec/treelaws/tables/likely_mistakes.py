@@ -79,7 +79,9 @@ def refuse_data_as_header(attributes: Sequence[Column], target: Column) -> None:
         raise InputError(
             f"the first line ends with {target.name!r}, which is also a class below it: {advice}"
         )
-    alike = len(repeated) + len(numeric) if numbers or not numeric else 0
+    # Above a column of classes, a word that is no class speaks for a header such as 2021,2022,y.
+    doubted = numbers and isinstance(target.attribute, Numeric)
+    alike = len(repeated) + len(numeric) if doubted or not numeric else 0
     if 2 * alike > len(columns):
         raise InputError(
             f"the first line looks like the rows below it, and not like names: {advice}"

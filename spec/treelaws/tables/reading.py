@@ -67,9 +67,13 @@ class Reading:
         return read_delimited(text, self.separator, skip, self.header, self.categorical)
 
     def as_for(self, tree: ForeignTree | None) -> "Reading":
-        """This reading, with the tree's markers of a missing value if it has none of its own."""
-        recorded = tree.na if tree and self.missing == MISSING_MARKERS else None
-        return self if recorded is None else evolve(self, missing=recorded)
+        """This reading, with the tree's markers of a missing value if it has none of its own.
+
+        If the tree lists its categories, the usual markers hold too, since none can hide one.
+        """
+        if not tree or tree.na is None or self.missing != MISSING_MARKERS:
+            return self
+        return evolve(self, missing=(*tree.na, *(MISSING_MARKERS if tree.attributes else ())))
 
     def features(self, sheet: Sheet) -> list[str]:
         """The columns that have been given no other part, in order."""

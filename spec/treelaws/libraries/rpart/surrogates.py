@@ -139,7 +139,9 @@ def last_resort(tree: ForeignTree, number: int) -> int | None:
     if node.test and node.test.missing is not None:
         return node.test.missing
     rows = [child.rows or ZERO for child in tree.below(node)]
-    follows = options_of(tree.rules).usesurrogate == 2 and tree.numbered
+    # A print, or a file that leaves its surrogates out, does not say how the fit used them.
+    stated = tree.numbered and not any("surrogates" in option for option in tree.unchecked)
+    follows = stated and options_of(tree.rules).usesurrogate == 2
     return rows.index(max(rows)) if follows and rows[0] != rows[-1] else None
 
 

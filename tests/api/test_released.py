@@ -1,0 +1,50 @@
+"""What programs that were written for the first release rely on."""
+
+import io
+from fractions import Fraction as F
+
+import pytest
+from attrs import evolve
+
+import treelaws as tl
+from tests.tables import cut, says, table, tree_file
+
+
+def test_a_reports_tree_keeps_its_side_for_missing_values():
+    report = tl.check(
+        tree_file(cut(1.5, 1, 2, missing=0), says("P"), says("Q")), table("1:P 2:Q 3:Q")
+    )
+    assert tl.predict(report.tree, [{"x0": None}]) == ["P"]
+    assert "missing" in tl.to_svg(report.tree)
+    assert "missing" not in tl.to_svg(report) + report._repr_html_()
+
+
+def test_years_may_name_the_columns_before_a_class():
+    with pytest.warns(tl.TableWarning, match="numbers as the names"):
+        data = tl.read_table(io.StringIO("2021,2022,churn\n1.5,2,no\n4,5,yes\n7,1,no\n"))
+    assert (list(data.cells), len(data.rows)) == (["2021", "2022"], 3)
+
+
+def test_the_usual_markers_hold_beside_a_trees_own_but_hide_no_category():
+    text = "x,region,y\n1,NA,P\n-,NA,P\n1,EU,Q\n3,NA,R\n"
+    tree = tl.grow(tl.read_table(io.StringIO(text), missing="-"))
+    saved = tl.from_json(tl.to_json(evolve(tree, na=("-",))))
+    assert tl.check(saved, io.StringIO(text))
+    assert tl.predict(saved, io.StringIO("x,region\nNA,NA\n-,NA\n1,EU\n")) == ["P", "P", "Q"]
+
+
+def test_an_rpart_file_without_its_surrogates_stops_a_missing_value_at_the_node():
+    nodes = [
+        {**cut(1.5, 1, 2), "predict": 4, "summary": {"rows": 3}},
+        {"predict": 0, "summary": {"rows": 1}},
+        {"predict": 6, "summary": {"rows": 2}},
+    ]
+    rules, note = {"criterion": "squared-error", "dialect": {"name": "rpart"}}, "(surrogates)"
+    whole = tree_file(*nodes, rules=rules)
+    without = tree_file(*nodes, rules=rules, unchecked=[f"a missing predictor value {note}"])
+    assert [tl.predict(tree, [{"x0": None}]) for tree in (whole, without)] == [[6], [4]]
+
+
+def test_an_example_gives_a_part_of_itself():
+    example = table("1:P", (6,)).example(0, F(1, 2))
+    assert example.part(F(1, 3)) == evolve(example, weight=1, fraction=F(1, 6))
