@@ -173,13 +173,13 @@ def test_a_collapsed_leaf_may_stand_for_the_tied_subtree_that_saved_most():
     assert {tl.check(tree, data).verdict for tree in trees} == {"conforms"}
 
 
-def with_other_surrogates(rows, **options):
+def with_other_surrogates(rows, validation=None, **options):
     """The report on a tree that was grown with x1 and x2 in each other's places."""
     data = table(rows)
     first, second, third = data.columns
     swapped = evolve(data, columns=[first, third, second])
-    tree = tl.grow(swapped, missing="surrogates", max_depth=1, **options)
-    return tl.check(evolve(tree, attributes=data.attributes), data)
+    tree = tl.grow(swapped, missing="surrogates", max_depth=1, validation=validation, **options)
+    return tl.check(evolve(tree, attributes=data.attributes), data, validation=validation)
 
 
 # As surrogates for x0, the other two attributes tie. They disagree on the last row.
@@ -202,11 +202,23 @@ def test_a_tie_among_surrogates_is_no_ground_for_blame(options):
     assert report.findings[0].message.endswith("not every tie among surrogates was tried")
 
 
-def test_surrogates_excuse_no_cut_where_no_value_is_missing():
+@pytest.mark.parametrize("pruning", [[], [tl.ReducedError()]], ids=["pre-pruning", "reduced-error"])
+def test_nor_is_a_tie_that_routes_only_validation_rows(pruning):
+    rows, held_out = TIED_SURROGATES.replace("?,1,2:P", "2,2,2:Q"), table("?,1,2:P ?,1,2:P 1,1,1:Q")
+    assert with_other_surrogates(rows, held_out, pruning=pruning).verdict == "undecided"
+
+
+def test_nor_is_a_tie_below_a_leaf_that_a_margin_collapsed():
+    data = table("0,?,2:Q 1,?,1:Q 0,?,1:Q 2,0,2:P 1,2,0:P ?,2,1:P 2,1,1:P")
+    mirrored = evolve(data, columns=data.columns[::-1])
+    tree = tl.grow(mirrored, missing="surrogates", pruning=[tl.Collapse(2)])
+    assert tl.check(evolve(tree, attributes=data.attributes), data).verdict == "undecided"
+
+
+@pytest.mark.parametrize("rows", ["1,1:P 1,1:P 2,2:Q", "1,?:P 1,1:P 2,2:Q"])
+def test_surrogates_excuse_no_cut_where_no_tested_value_is_missing(rows):
     rules = tl.Rules(missing="surrogates", pruning=[tl.Collapse()])
-    assert faults(tl.check(tree_file(P), table("1,1:P 2,2:Q"), rules)) == [
-        (0, "prune.cut", "violation")
-    ]
+    assert faults(tl.check(tree_file(P), table(rows), rules)) == [(0, "prune.cut", "violation")]
 
 
 def test_a_replay_blames_a_worse_surrogate_that_moves_a_row():

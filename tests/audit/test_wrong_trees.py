@@ -214,3 +214,10 @@ def test_the_least_gain_applies_after_the_numeric_penalty(least, verdict):
     # One of three thresholds gains 1 bit, less log2(3) / 4, which leaves 0.604.
     data, rules = table("0:P 1:P 2:Q 3:Q"), evolve(tl.C45, numeric_penalty=True)
     assert tl.check(tl.grow(data, rules), data, rules, min_gain=least).verdict == verdict
+
+
+@pytest.mark.parametrize("subsets", ["all", "prefixes", "in-order"])
+def test_no_search_of_subsets_brings_back_a_threshold_that_the_penalty_drops(subsets):
+    data = table("0:P 1:Q 2:P 3:Q")
+    stump = tl.grow(data, criterion="entropy", max_depth=1)
+    assert tl.check(stump, data, numeric_penalty=True, subsets=subsets).verdict == "violates"

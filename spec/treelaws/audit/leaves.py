@@ -10,6 +10,7 @@ from treelaws.audit.choices import as_chosen, choices
 from treelaws.audit.pruned import judge_cut
 from treelaws.audit.remarks import GRADES, ALeaf, Cause, Remark
 from treelaws.audit.rounding import UNBOUNDED, step_error, value_error
+from treelaws.audit.surrogates import unless_ties_route
 from treelaws.audit.visit import Visit
 from treelaws.core.decision import compete
 from treelaws.core.predict import mean_loss
@@ -64,7 +65,7 @@ def _early_stop(visit: Visit, right: Sequence[Split]) -> Remark:
     remark = evolve(remark, splits=tuple(right))
     match next((choice for choice in choices(hard) if isinstance(choice, Stop)), None):
         case None:
-            return remark
+            return unless_ties_route(remark, audit, [site] if site.rules.pre_pruning else [])
         # A stop by a hair at a limit loses only that hair, and not the whole gain.
         case LowGain():
             gap = difference(audit.dialect.least_gain(site), gain)
@@ -81,7 +82,9 @@ def judge_case(visit: Visit) -> Remark | None:
     stated = visit.node.stop
     if stated is None or stated in _cases(visit.site):
         return None
-    return visit.remark("stop.case", "violation", Cause.FALSE_STOP, stated, stop=stated)
+    remark = visit.remark("stop.case", "violation", Cause.FALSE_STOP, stated, stop=stated)
+    validated = visit.site.rules.pre_pruning and stated == WorseOnValidation()
+    return unless_ties_route(remark, visit.audit, [visit.site]) if validated else remark
 
 
 def _cases(site: Site) -> Iterator[Stop]:

@@ -4,9 +4,9 @@ A leaf is right if the dearest right subtree below it is cut. A branch is right 
 it stands.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
-from attrs import evolve
+from attrs import evolve, field, frozen
 from toolz import first
 
 from treelaws.audit.choices import choices, distinct, rough_choices
@@ -19,7 +19,7 @@ from treelaws.audit.search import (
     may_go_either_way,
     pruned_trees,
 )
-from treelaws.audit.surrogates import ties_may_route
+from treelaws.audit.surrogates import unless_ties_route
 from treelaws.audit.visit import Visit
 from treelaws.core.decision import Outcome
 from treelaws.core.methods import Collapse, CostComplexity, Method
@@ -29,6 +29,17 @@ from treelaws.core.site import Site
 from treelaws.core.tree import Leaf, Node, leaves
 from treelaws.exact.logs import Exact, difference, total
 from treelaws.exact.recursion import fold
+
+
+@frozen
+class _Choices:
+    """The right choices at each site of a search, and a list of those sites."""
+
+    asked_at: list[Site] = field(factory=list)
+
+    def __call__(self, site: Site) -> list[Outcome]:
+        self.asked_at.append(site)
+        return list(choices(site))
 
 
 def judge_kept(
@@ -51,26 +62,25 @@ def judge_kept(
     if error and kept.cost - cut.cost <= error:
         return kept, remark.excused(difference(cut.cost, kept.cost))
     if isinstance(method, Collapse) and method.margin:
+        right = _Choices()
         try:
-            if cut.cost > _least_as_grown(kept.node, visit.site) + method.margin:
+            if cut.cost > _least_as_grown(kept.node, visit.site, right) + method.margin:
                 return kept, None
         except OverBudgetError:
             return kept, remark.unsure(Cause.TIES_UNSEARCHED, budget=Budget().nodes)
+        return kept, unless_ties_route(remark, visit.audit, right.asked_at)
     return kept, remark
 
 
-def _least_as_grown(node: Node, site: Site) -> Exact:
+def _least_as_grown(node: Node, site: Site, right: _Choices) -> Exact:
     """The least error that a subtree can have had before a margin let its leaves be collapsed."""
     budget = Budget()
-
-    def right(here: Site) -> Iterable[Outcome]:
-        return distinct(here, list(choices(here)))
 
     def least(placed: Placed, children: Sequence[Exact]) -> Exact:
         if children:
             return total(children)
         leaf, here = placed
-        results = pruned_trees(here, right, budget, every=True)
+        results = pruned_trees(here, lambda at: distinct(at, right(at)), budget, every=True)
         # A collapsed leaf costs its error as grown. If there is none, ``judge_cut`` says so.
         costs = (each.cost for each in results if isinstance(each.node, Leaf))
         return min(costs, default=leaf.summary.error)
@@ -87,8 +97,9 @@ def judge_cut(visit: Visit) -> Remark | None:
     scores = (leaf_cost(method, Leaf(site.summary, site.answer, None), site), grown.cost)
     best = [grown.node.test]
     remark = visit.remark("prune.cut", "violation", Cause.WORTH_KEEPING, ALeaf(), best, scores)
+    right = _Choices()
     try:
-        if _may_be_cut(site, lambda here: list(choices(here))):
+        if _may_be_cut(site, right):
             return None
         if isinstance(method, CostComplexity) and (error := visit.audit.pruning_error):
             dearer = under(site, pruning=[evolve(method, alpha=method.alpha + error)])
@@ -96,7 +107,7 @@ def judge_cut(visit: Visit) -> Remark | None:
                 return remark.excused(difference(grown.cost, scores[0]))
     except OverBudgetError:
         return remark.unsure(Cause.TIES_UNSEARCHED, budget=Budget().nodes)
-    return remark.unsure(Cause.SURROGATES_UNTRIED) if ties_may_route(visit.audit, site) else remark
+    return unless_ties_route(remark, visit.audit, right.asked_at)
 
 
 def _may_be_cut(site: Site, right: Callable[[Site], Sequence[Outcome]]) -> bool:

@@ -8,6 +8,7 @@ from treelaws.audit.choices import as_chosen
 from treelaws.audit.remarks import Cause, Remark
 from treelaws.audit.visit import Visit
 from treelaws.core.decision import Decision, dictated_order
+from treelaws.core.routing import Threshold
 from treelaws.core.selection import best_by_gain
 from treelaws.core.site import Site
 from treelaws.core.splits import Split
@@ -50,7 +51,10 @@ def shortfall(visit: Visit, own: Split, decision: Decision) -> Remark | None:
         return visit.remark(rule, "violation", cause, own.test, as_chosen(best), **facts)
 
     # A split that is admissible only by rounding, or that the dialect does not list, may win.
-    may_win = visit.audit.dialect.tries_more or not site.steps.admissible(site, own)
+    # But a threshold that the penalty has dropped is no candidate for any learner.
+    dropped = site.rules.numeric_penalty and isinstance(own.test, Threshold) and not entry
+    unlisted = visit.audit.dialect.tries_more and not dropped
+    may_win = unlisted or not site.steps.admissible(site, own)
     if not best:
         return None if may_win else violation("split.best", Cause.STOP_HOLDS, stop=NoSplit())
     if dictated_order(site) and name != best[0].test.attribute:

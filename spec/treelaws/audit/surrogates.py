@@ -1,5 +1,6 @@
 """Judging a test's surrogates: by how much each agrees, since equal agreements tie."""
 
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import zip_longest
 
@@ -8,6 +9,7 @@ from attrs import evolve
 from treelaws.audit.dialect import Audit
 from treelaws.audit.remarks import Cause, Remark
 from treelaws.audit.visit import Visit
+from treelaws.core.decision import decide
 from treelaws.core.routing import Subset, Surrogate, Test, Threshold, surrogates_of
 from treelaws.core.site import Site
 
@@ -19,11 +21,22 @@ def bare(test: Test) -> Test:
     return test
 
 
-def ties_may_route(audit: Audit, site: Site) -> bool:
-    """Whether the way that a learner breaks ties among surrogates may decide where a row goes."""
+def ties_may_route(audit: Audit, site: Site, names: Iterable[str]) -> bool:
+    """Whether a tie among surrogates may decide where a test of these attributes sends a row."""
     if site.rules.missing != "surrogates" or audit.dialect.breaks_surrogate_ties:
         return False
-    return any(None in site.sample.values(own.name) for own in site.data.attributes)
+    samples = [site.sample, site.validation] if site.validation else [site.sample]
+    return any(None in sample.values(name) for name in names for sample in samples)
+
+
+def unless_ties_route(remark: Remark, audit: Audit, sites: Iterable[Site]) -> Remark:
+    """A remark that rests on the best splits at these sites, each with its first surrogates."""
+
+    def tested(site: Site) -> Iterator[str]:
+        yield from {split.test.attribute for split in decide(site).best}
+
+    unsure = any(ties_may_route(audit, site, tested(site)) for site in sites)
+    return remark.unsure(Cause.SURROGATES_UNTRIED) if unsure else remark
 
 
 def judge_surrogates(visit: Visit, test: Test) -> Remark | None:

@@ -103,7 +103,7 @@ def _may_be_unlisted(audit: Audit) -> Cause | None:
     """Why a search that ran to its end may still have missed a right tree."""
     if audit.root.validation:
         return Cause.ANSWERS_UNTRIED
-    if ties_may_route(audit, audit.root):
+    if ties_may_route(audit, audit.root, audit.root.data.cells):
         return Cause.SURROGATES_UNTRIED
     if audit.dialect.tries_more:
         return Cause.CANDIDATES_UNTRIED
