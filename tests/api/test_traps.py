@@ -62,9 +62,15 @@ def test_errors_name_arguments():
         tl.grow(DATA, evolve(tl.CART, pruning=[tl.ReducedError()]))
 
 
-def test_an_order_that_gives_text_for_a_number_is_refused():
-    with pytest.raises(tl.InputError, match="the text '1' for 'x0', a number"):
-        tl.grow(DATA, order=[tl.Order("x0", {"x0": "1"})])
+def test_an_order_may_give_a_number_as_text():
+    data = table("0,0,0:R 0,0,0:R 1,0,0:P 1,1,1:Q 1,0,1:P 1,1,1:Q")
+
+    def second_test(value):
+        return tl.grow(data, order=[tl.Order("x2", {"x0": value})]).root.children[1].test.attribute
+
+    assert (second_test("1"), second_test(1), second_test("0")) == ("x2", "x2", "x1")
+    with pytest.raises(tl.InputError, match="'one' is not a number"):
+        second_test("one")
 
 
 @pytest.mark.parametrize("step", [1, -1])

@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from treelaws.api.diagnosing import audit_of, diagnosis_of
 from treelaws.api.keywords import Keywords, with_keywords
-from treelaws.api.start import EVERY_BEST, Progress, start
+from treelaws.api.start import EVERY_BEST, Progress, start, with_markers
 from treelaws.api.tables import as_dataset, tree_and_table
 from treelaws.api.trees import AnyTree, flat
 from treelaws.audit.foreign import ForeignTree
@@ -57,6 +57,7 @@ def check(
     data, stated = with_keywords(data, rules or own.rules or CART, keywords, own)
     data = as_dataset(data, own, stated)
     _require_its_target(own, data)
+    validation = with_markers(validation, data, own.na)
     grading = Grading(strict, precision, diagnose, plain)
     return judged(own, data, stated, validation, grading, progress, may_be_other_table=True)
 

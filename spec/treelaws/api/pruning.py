@@ -10,7 +10,7 @@ from typing import Any
 from attrs import evolve
 
 from treelaws.api.growing import described, grow
-from treelaws.api.start import Progress, Start, as_rules, needs_validation, start
+from treelaws.api.start import Progress, Start, as_rules, needs_validation, start, with_markers
 from treelaws.api.tables import as_dataset, tree_and_table
 from treelaws.api.trees import AnyTree, Tree, flat
 from treelaws.audit.foreign import ForeignTree
@@ -51,9 +51,11 @@ def prune(
         f"reduced-error pruning needs a validation table: give it with {option('validation')}",
     )
     whole, root = fitted(tree, data, rules)
+    validation = with_markers(validation, root.given, whole.na)
     site = evolve(root.site, validation=root.held_out(validation) if method.validates else None)
     node = pruning.prune(whole.root, site, method).node
-    return described(node, site.data, evolve(whole.rules, pruning=[*whole.rules.pruning, method]))
+    rules = evolve(whole.rules, pruning=[*whole.rules.pruning, method])
+    return evolve(described(node, site.data, rules), na=whole.na)
 
 
 def pruning_path(
@@ -87,7 +89,7 @@ def choose_alpha(
     # A held-out row is charged its real loss, so only the priors reweight it.
     root = evolve(root, factors=class_factors(data, priors, ()) if priors else {})
     if validation is not None:
-        curve = cached_curve(whole, steps, root.held_out(validation))
+        curve = cached_curve(whole, steps, root.held_out(with_markers(validation, data, whole.na)))
         trials = [Trial.of(step, losses) for step, (_, losses) in zip(steps, curve, strict=True)]
     else:
         require(
@@ -118,7 +120,7 @@ def fitted(tree: AnyTree, data: Any, rules: Rules | str | None) -> tuple[Tree, S
             node == tree.root,
             "this is not the data that the tree was grown from: its counts differ",
         )
-    return described(node, data, stated), root
+    return evolve(described(node, data, stated), na=own.na), root
 
 
 def _fit(tree: ForeignTree, number: int, site: Site) -> Recursion[core.Node]:

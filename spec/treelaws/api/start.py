@@ -12,12 +12,12 @@ from treelaws.api.tables import as_dataset
 from treelaws.audit.foreign import ForeignNode, ForeignTree
 from treelaws.core.costs import class_factors, reweighted, with_costs
 from treelaws.core.dataset import Categorical, Dataset
-from treelaws.core.rules import Rules
+from treelaws.core.rules import Order, Rules
 from treelaws.core.sample import Sample
 from treelaws.core.site import Site
 from treelaws.core.summary import Summary, Tally
 from treelaws.exact.errors import InputError, require
-from treelaws.exact.notation import spell
+from treelaws.exact.notation import number_of, spell
 from treelaws.fast.screen.table import Screening
 from treelaws.fast.tiers import fastest_site
 from treelaws.files.rules_file import rules_from_json
@@ -77,7 +77,7 @@ def start(
     )
     dialect = dialect_of(rules)
     data = suited_to(rules, dialect.seen(as_dataset(data, None, rules)))
-    rules = _with_whole_limits(rules, data)
+    rules = _with_whole_limits(_with_numbers_in_orders(rules, data), data)
     factors = (
         class_factors(data, rules.priors, rules.losses) if rules.priors or rules.losses else {}
     )
@@ -95,6 +95,16 @@ def start(
 
 class RulesWarning(UserWarning):
     """The rules were followed, but may not be what was meant."""
+
+
+def _with_numbers_in_orders(rules: Rules, data: Dataset) -> Rules:
+    """An order may give a numeric attribute's value as text."""
+    numeric = {own.name for own in data.attributes if not isinstance(own, Categorical)}
+
+    def read(order: Order) -> Order:
+        return evolve(order, where={k: number_of(v) if k in numeric else v for k, v in order.where})
+
+    return evolve(rules, order=map(read, rules.order))
 
 
 def _with_whole_limits(rules: Rules, data: Dataset) -> Rules:
@@ -117,10 +127,6 @@ def suited_to(rules: Rules, data: Dataset) -> Dataset:
     """The data set with the kind of target that the criterion needs, if the rules accept it."""
     for name in (name for order in rules.order for name in (*order.attributes, *dict(order.where))):
         require(name in data.cells, f"the order of tests names {name!r}, which is no attribute")
-    numeric = {own.name for own in data.attributes if not isinstance(own, Categorical)}
-    for name, value in (pair for order in rules.order for pair in order.where):
-        valid = name not in numeric or not isinstance(value, str)
-        require(valid, f"the order of tests gives the text {value!r} for {name!r}, a number")
     for column in data.columns if rules.missing == "refuse" else ():
         if any(column.cells[row] is None for row in data.rows):
             raise InputError(
@@ -142,6 +148,14 @@ def suited_to(rules: Rules, data: Dataset) -> Dataset:
     return data
 
 
-def shaped_like(data: Dataset) -> ForeignTree:
-    """A tree that says only what the columns of this data set are."""
-    return ForeignTree([ForeignNode(answer="")], None, data.attributes, data.target.attribute)
+def shaped_like(data: Dataset, na: tuple[str, ...] | None = None) -> ForeignTree:
+    """A tree that says only what the columns of this data set are, and what means missing."""
+    leaf = ForeignNode(answer="")
+    return ForeignTree([leaf], None, data.attributes, data.target.attribute, na=na)
+
+
+def with_markers(validation: Any, data: Dataset, na: tuple[str, ...] | None) -> Any:
+    """The validation table, read with a tree's markers of a missing value if it has any."""
+    if validation is None or na is None:
+        return validation
+    return as_dataset(validation, shaped_like(data, na))

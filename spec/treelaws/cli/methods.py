@@ -125,7 +125,7 @@ def validation_of(options: Options, data: Dataset) -> Dataset | None:
         for name in (listed, *listed.split(","))
     )
     return evolve(reading, weight=weight, ignore=filter(None, unused)).dataset(
-        sheet, shaped_like(data)
+        sheet, shaped_like(data, options.get("na"))
     )
 
 

@@ -219,7 +219,7 @@ def tree_and_data(options: Options) -> tuple[AnyTree, Dataset, Rules]:
     given, sheet = read_tree(options["tree"], reading.encoding), reading.sheet(options["data"])
     tree = on_table(given, sheet, reading)
     rules = rules_of(options, tree.rules)
-    options["missing"] = options["missing"] or flat(tree).na or ()
+    options["na"] = flat(tree).na  # For the validation table.
     return tree, data_of(sheet, options, rules, flat(tree)), rules
 
 
