@@ -221,6 +221,20 @@ def test_surrogates_excuse_no_cut_where_no_tested_value_is_missing(rows):
     assert faults(tl.check(tree_file(P), table(rows), rules)) == [(0, "prune.cut", "violation")]
 
 
+@pytest.mark.parametrize(
+    ("rules", "missing", "verdict"),
+    [
+        ("cart", "surrogates", "undecided"),
+        ("cart", "each-side", "violates"),
+        ("rpart", "surrogates", "violates"),
+    ],
+)
+def test_a_cut_is_in_doubt_only_if_it_is_not_known_how_surrogate_ties_go(rules, missing, verdict):
+    data = table("1,1:P " * 15 + "2,2:Q " * 14 + "?,?:P")
+    options = {"missing": missing, "pruning": [tl.CostComplexity(0)]}
+    assert tl.check(tree_file(P), data, rules, **options).verdict == verdict
+
+
 def test_a_replay_blames_a_worse_surrogate_that_moves_a_row():
     data = table(TIED_SURROGATES)
     tree = tl.grow(data, missing="surrogates", max_depth=1, max_leaves=9, pruning=[tl.Collapse()])
