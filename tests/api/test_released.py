@@ -7,7 +7,7 @@ import pytest
 from attrs import evolve
 
 import treelaws as tl
-from tests.tables import cut, says, table, tree_file
+from tests.tables import by, cut, says, table, tree_file
 
 
 def test_a_reports_tree_keeps_its_side_for_missing_values():
@@ -31,6 +31,12 @@ def test_the_usual_markers_hold_beside_a_trees_own_but_hide_no_category():
     saved = tl.from_json(tl.to_json(evolve(tree, na=("-",))))
     assert tl.check(saved, io.StringIO(text))
     assert tl.predict(saved, io.StringIO("x,region\nNA,NA\n-,NA\n1,EU\n")) == ["P", "P", "Q"]
+
+
+def test_a_tree_that_does_not_list_its_categories_has_only_its_own_markers():
+    nodes = by("subset", ["EU"], 1, 2), says("P"), says("Q")
+    tree = tree_file(*nodes, na=["-"], attributes=[{"name": "x0", "kind": "categorical"}])
+    assert tl.predict(tree, io.StringIO("x0\nNA\nEU\n")) == ["Q", "P"]
 
 
 def test_an_rpart_file_without_its_surrogates_stops_a_missing_value_at_the_node():

@@ -69,11 +69,15 @@ class Reading:
     def as_for(self, tree: ForeignTree | None) -> "Reading":
         """This reading, with the tree's markers of a missing value if it has none of its own.
 
-        If the tree lists its categories, the usual markers hold too, since none can hide one.
+        If the tree lists all its categories, the usual markers hold too, since none can hide one.
         """
         if not tree or tree.na is None or self.missing != MISSING_MARKERS:
             return self
-        return evolve(self, missing=(*tree.na, *(MISSING_MARKERS if tree.attributes else ())))
+        listed = tree.attributes and all(
+            isinstance(own, Numeric) or (isinstance(own, Categorical) and own.values)
+            for own in (*tree.attributes, tree.target)
+        )
+        return evolve(self, missing=(*tree.na, *(MISSING_MARKERS if listed else ())))
 
     def features(self, sheet: Sheet) -> list[str]:
         """The columns that have been given no other part, in order."""
