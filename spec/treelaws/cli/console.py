@@ -97,4 +97,6 @@ def pool(jobs: int) -> Iterator[Executor | None]:
         except BaseException:
             for worker in active_children():
                 worker.terminate()
+            # The pool would wait for the rest of a half-sent result while any writer is open.
+            executor._result_queue._writer.close()  # type: ignore[attr-defined]
             raise

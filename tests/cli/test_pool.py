@@ -1,0 +1,31 @@
+import subprocess
+import sys
+
+# The pool reads results in one thread. While a callback holds that thread up, a large result fills
+# the pipe, so the interrupt ends its worker part of the way through sending it.
+INTERRUPTED = """
+import multiprocessing, subprocess, threading, time
+from treelaws.cli.console import pool
+
+held = threading.Event()
+
+def hold(_):
+    held.set()
+    while multiprocessing.active_children():
+        time.sleep(0.05)
+
+try:
+    with pool(2) as executor:
+        executor.submit(time.sleep, 0.3).add_done_callback(hold)
+        executor.submit(subprocess.check_output, "sleep 1; head -c 9000000 /dev/zero", shell=True)
+        held.wait()
+        time.sleep(2)
+        raise KeyboardInterrupt
+except KeyboardInterrupt:
+    print("ended")
+"""
+
+
+def test_an_interrupt_does_not_wait_for_the_rest_of_a_half_sent_result():
+    done = subprocess.run([sys.executable, "-c", INTERRUPTED], capture_output=True, timeout=30)
+    assert (done.stdout, done.stderr) == (b"ended\n", b"")
