@@ -1,9 +1,11 @@
 import subprocess
 import sys
 
+import pytest
+
 # The pool reads results in one thread. While a callback holds that thread up, a large result fills
 # the pipe, so the interrupt ends its worker part of the way through sending it.
-INTERRUPTED = """
+HALF_SENT = """
 import multiprocessing, subprocess, threading, time
 from treelaws.cli.console import pool
 
@@ -25,7 +27,21 @@ except KeyboardInterrupt:
     print("ended")
 """
 
+WAITING = """
+import time
+from treelaws.cli.console import pool
 
-def test_an_interrupt_does_not_wait_for_the_rest_of_a_half_sent_result():
-    done = subprocess.run([sys.executable, "-c", INTERRUPTED], capture_output=True, timeout=30)
+try:
+    with pool(2) as executor:
+        for _ in executor.map(time.sleep, [0] + [20] * 40):
+            time.sleep(0.5)
+            raise KeyboardInterrupt
+except KeyboardInterrupt:
+    print("ended")
+"""
+
+
+@pytest.mark.parametrize("program", [HALF_SENT, WAITING], ids=["half-sent-result", "waiting-tasks"])
+def test_an_interrupt_ends_the_workers_quietly(program):
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=30)
     assert (done.stdout, done.stderr) == (b"ended\n", b"")

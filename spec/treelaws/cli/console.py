@@ -1,14 +1,12 @@
-"""The terminal: results, messages, worker processes, and how a run ends."""
+"""The terminal: results, messages, and how a run ends."""
 
 import io
 import os
-import signal
 import sys
 import traceback
 import warnings
-from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import click
@@ -81,22 +79,9 @@ def emit(text: str, output: str | None = None) -> None:
         raise InputError(f"cannot write the result: {error.strerror}") from None
 
 
-@contextmanager
-def pool(jobs: int) -> Iterator[Executor | None]:
-    """Worker processes that leave Ctrl-C to this one, and end with it."""
+def pool(jobs: int) -> AbstractContextManager[Executor | None]:
     if jobs == 1:
-        yield None
-        return
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import active_children, get_context
+        return nullcontext()
+    from treelaws.cli.workers import Workers
 
-    deaf = (signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(jobs, get_context("spawn"), signal.signal, deaf) as executor:
-        try:
-            yield executor
-        except BaseException:
-            for worker in active_children():
-                worker.terminate()
-            # The pool would wait for the rest of a half-sent result while any writer is open.
-            executor._result_queue._writer.close()  # type: ignore[attr-defined]
-            raise
+    return Workers(jobs)
