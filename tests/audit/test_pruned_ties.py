@@ -235,6 +235,15 @@ def test_a_cut_is_in_doubt_only_if_it_is_not_known_how_surrogate_ties_go(rules, 
     assert tl.check(tree_file(P), data, rules, **options).verdict == verdict
 
 
+@pytest.mark.parametrize("options", [{"pre_pruning": True}, {"pruning": [tl.ReducedError()]}])
+@pytest.mark.parametrize(
+    ("rows", "verdict"), [("1:P 1:P 2:Q", "violates"), ("1:P 2:Q", "undecided")]
+)
+def test_a_test_with_no_surrogate_is_in_doubt_only_if_its_sides_weigh_alike(rows, verdict, options):
+    rules, held_out = tl.Rules(missing="surrogates", **options), table("2:Q 2:Q ?:P")
+    assert tl.check(tree_file(P), table(rows), rules, validation=held_out).verdict == verdict
+
+
 def test_a_replay_blames_a_worse_surrogate_that_moves_a_row():
     data = table(TIED_SURROGATES)
     tree = tl.grow(data, missing="surrogates", max_depth=1, max_leaves=9, pruning=[tl.Collapse()])

@@ -29,11 +29,17 @@ def ties_may_route(audit: Audit, site: Site, names: Iterable[str]) -> bool:
     return any(None in sample.values(name) for name in names for sample in samples)
 
 
+def _may_tie(site: Site, test: Test) -> bool:
+    """Whether the test has a surrogate, or else two sides that tie to be the last resort."""
+    weights = [part.weight for part in site.sample.divide(bare(test)).branches]
+    return bool(surrogates_of(test)) or weights.count(max(weights)) > 1
+
+
 def unless_ties_route(remark: Remark, audit: Audit, sites: Iterable[Site]) -> Remark:
     """A remark that rests on the best splits at these sites, each with its first surrogates."""
 
     def tested(site: Site) -> Iterator[str]:
-        yield from {split.test.attribute for split in decide(site).best}
+        yield from {own.test.attribute for own in decide(site).best if _may_tie(site, own.test)}
 
     unsure = any(ties_may_route(audit, site, tested(site)) for site in sites)
     return remark.unsure(Cause.SURROGATES_UNTRIED) if unsure else remark
