@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 from attrs import evolve
+from sklearn.tree import DecisionTreeRegressor, export_text
 
 import treelaws as tl
 from tests.audits import HAIR, fork, judged, leaf
@@ -181,11 +182,15 @@ def test_an_empty_branch_that_is_left_out_may_have_taken_up_room(limit, verdict)
     assert tl.check(stump, data, tl.ID3, max_leaves=limit).verdict == verdict
 
 
-def test_a_leaf_that_took_the_lesser_gain_of_a_tie_may_be_passed_over():
-    """On the left, x1 and x2 tie in ratio. The split on the right gains between the two."""
+@pytest.mark.parametrize(("limit", "verdict"), [(3, "conforms"), (4, "violates")])
+def test_a_leaf_that_took_the_lesser_gain_of_a_tie_may_be_passed_over(limit, verdict):
+    """On the left, x1 and x2 tie in ratio. The split on the right gains between the two.
+
+    With room for a fourth leaf, x2 would fit. And x1, which would not, had its turn earlier.
+    """
     data = table("l,a,p,u:K l,b,q,u:L l,c,q,u:M " * 2 + "r,a,p,u:N r,a,p,v:O " * 3)
     passed_over = {"x0": {"l": "K", "r": {"x3": {"u": "N", "v": "O"}}}}
-    assert tl.check(passed_over, data, tl.C45, max_leaves=3).verdict == "conforms"
+    assert tl.check(passed_over, data, tl.C45, max_leaves=limit).verdict == verdict
 
 
 def test_a_wide_split_that_is_not_next_does_not_end_growth():
@@ -236,3 +241,21 @@ def test_rounding_does_not_excuse_a_split_that_validation_rows_refuse():
     rules = rounding_library(pre_pruning=True, max_leaves=9, pruning=[tl.Collapse()])
     report = tl.check(tree, data, rules, validation=table("3:P 3:P"))
     assert faults(report) == [(0, "stop.late", "unchecked")]
+
+
+@pytest.mark.parametrize(
+    ("rules", "limit", "right"),
+    [(tl.CART, 1, True), (tl.CART, 2, False), (tl.ID3, 2, True), (tl.ID3, 3, False)],
+)
+def test_a_leaf_may_not_blame_a_limit_that_leaves_room_for_any_split(rules, limit, right):
+    tree, data = tree_file(says("P", stop="max-leaves")), table("a:P b:P c:P")
+    found = faults(tl.check(tree, data, rules, max_leaves=limit))
+    assert found == ([] if right else [(0, "stop.case", "violation")])
+
+
+def test_the_leaves_that_a_print_leaves_out_may_have_filled_the_tree():
+    X, y = [[x] for x in range(8)], [0, 2, 100, 102, 300, 320, 360, 400]
+    model = DecisionTreeRegressor(max_leaf_nodes=6).fit(X, y)
+    printed, data = export_text(model, max_depth=1), tl.from_arrays(X, y)
+    report = tl.check(printed, data, tl.CART_REGRESSION, max_leaves=6)
+    assert {rule for _, rule, _ in faults(report)} == {"tree.omitted"}

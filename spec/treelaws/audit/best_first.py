@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from itertools import starmap
 
 from attrs import evolve, field, frozen
 
 from treelaws.audit.dialect import Audit
 from treelaws.audit.foreign import ForeignTree, breadth_first
 from treelaws.audit.remarks import Cause, Remark
-from treelaws.core.dataset import Categorical
 from treelaws.core.impurity import decrease
-from treelaws.core.routing import Multiway, arity
+from treelaws.core.routing import arity
 from treelaws.core.splits import Split
 from treelaws.core.summary import Summary
 from treelaws.exact.logs import Exact, near
@@ -57,10 +57,18 @@ def review_leaf_limit(
 
     worth = {n: weighted(n, gain) for n, gain in (made | turns.gains | unmade).items()}
     bar = max(worth[n] for n in early)
+
+    def ends_growth(n: int, split: Split) -> bool:
+        """Whether the split is next and too wide. A leaf that waited with it has its whole gain."""
+        own = weighted(n, split.gain)
+        if own < bar or arity(split.test) - 1 <= audit.room:
+            return False
+        raised = own != worth.get(n)
+        return not (raised and _passed_over(audit.tree, worth | {n: own}, audit.pruning_error))
+
     offers = ((n, split) for n, splits in turns.offers.items() for split in splits)
-    widest = max((arity(own.test) for n, own in offers if weighted(n, own.gain) >= bar), default=2)
-    if leaves + _left_out(audit) + widest - 1 <= limit:
-        return remarks  # There was room for the next split.
+    if audit.room and not any(starmap(ends_growth, offers)):
+        return remarks
     passed = _passed_over(audit.tree, worth, ZERO)
     surely = _passed_over(audit.tree, worth, audit.pruning_error) if passed else passed
     materially = _passed_over(audit.tree, worth, audit.negligible) if passed else passed
@@ -71,14 +79,6 @@ def review_leaf_limit(
             remark = remark.excused(near(worth[n]) if n in materially else ZERO)
         kept.append(remark)
     return kept
-
-
-def _left_out(audit: Audit) -> int:
-    """The empty branches that the tree does not state. Its learner may have counted them."""
-    attributes = audit.root.data.attributes
-    widths = {a.name: len(a.values) for a in attributes if isinstance(a, Categorical)}
-    tests = (node.test for node in audit.tree.nodes if isinstance(node.test, Multiway))
-    return sum(max(widths[test.attribute] - arity(test), 0) for test in tests)
 
 
 def _passed_over(tree: ForeignTree, worth: Mapping[int, Exact], slack: Fraction) -> set[int]:

@@ -12,9 +12,9 @@ from treelaws.audit import rounding
 from treelaws.audit.foreign import ForeignNode, ForeignTree
 from treelaws.audit.remarks import Remark
 from treelaws.audit.rounding import Floats
-from treelaws.core.dataset import Dataset, Row
+from treelaws.core.dataset import Categorical, Dataset, Row
 from treelaws.core.decision import TEXTBOOK
-from treelaws.core.routing import Surrogate, Test
+from treelaws.core.routing import Multiway, Surrogate, Test
 from treelaws.core.rules import Rules
 from treelaws.core.site import Site, Steps
 from treelaws.core.summary import Summary
@@ -159,6 +159,26 @@ class Audit:
     def negligible(self) -> Fraction:
         """A loss too small to matter: a thousandth of the root's impurity."""
         return near(self.root.rules.measure.impurity(self.root.summary)) / 1000
+
+    @cached_property
+    def widths(self) -> dict[str, int]:
+        """The number of categories of each attribute that has them."""
+        attributes = self.root.data.attributes
+        return {a.name: len(a.values) for a in attributes if isinstance(a, Categorical)}
+
+    @cached_property
+    def room(self) -> int:
+        """How many more leaves ``max_leaves`` surely allowed when growth ended.
+
+        A learner may have counted empty branches that its tree does not state.
+        """
+        nodes, rules = self.tree.nodes, self.root.rules
+        hidden = self.tree.unchecked or any(node.omits == "subtree" for node in nodes)
+        if not rules.max_leaves or rules.pruning or hidden:
+            return 0
+        wide = (node.test for node in nodes if isinstance(node.test, Multiway))
+        unstated = sum(max(self.widths[test.attribute] - len(test.values), 0) for test in wide)
+        return max(rules.max_leaves - sum(node.test is None for node in nodes) - unstated, 0)
 
     def weighted(self, site: Site, gap: Fraction) -> Fraction:
         """What a gap in impurity at one node means for the whole tree."""

@@ -7,6 +7,7 @@ from attrs import evolve
 from toolz import concat
 
 from treelaws.audit.choices import as_chosen, choices
+from treelaws.audit.dialect import Audit
 from treelaws.audit.pruned import judge_cut
 from treelaws.audit.remarks import GRADES, ALeaf, Cause, Remark
 from treelaws.audit.rounding import UNBOUNDED, step_error, value_error
@@ -80,17 +81,19 @@ def _early_stop(visit: Visit, right: Sequence[Split]) -> Remark:
 def judge_case(visit: Visit) -> Remark | None:
     """Whether the stop case that the leaf states is one that holds."""
     stated = visit.node.stop
-    if stated is None or stated in _cases(visit.site):
+    if stated is None or stated in _cases(visit.site, visit.audit):
         return None
     remark = visit.remark("stop.case", "violation", Cause.FALSE_STOP, stated, stop=stated)
     validated = visit.site.rules.pre_pruning and stated == WorseOnValidation()
     return unless_ties_route(remark, visit.audit, [visit.site]) if validated else remark
 
 
-def _cases(site: Site) -> Iterator[Stop]:
-    if site.rules.pruning:
+def _cases(site: Site, audit: Audit) -> Iterator[Stop]:
+    rules = site.rules
+    if rules.pruning:
         yield Pruned()
-    if site.rules.max_leaves:
+    widest = max([2, *audit.widths.values()]) if rules.categories == "multiway" else 2
+    if rules.max_leaves and widest - 1 > audit.room:
         yield TooManyLeaves()
     yield from site.steps.stops(site)
     decision = compete(site)
