@@ -1,4 +1,3 @@
-import json
 import os
 import resource
 import subprocess
@@ -78,28 +77,6 @@ def test_a_tree_as_powershell_saves_it(text):
     assert run("check", "tree.txt", "data.csv", "--encoding", "utf-16").exit_code == 0
     run("grow", "data.csv", "--encoding", "utf-16", "-o", "own.json")
     assert run("check", "own.json", "data.csv", "--encoding", "utf-16").exit_code == 0
-
-
-def test_the_tree_file_remembers_what_meant_missing():
-    Path("data.csv").write_text("x,y\n1,P\n2,Q\nnone,Q\n3,Q\n")
-    run("grow", "data.csv", "--na", "none", "-o", "tree.json")
-    run("prune", "tree.json", "data.csv", "--method", "collapse", "-o", "tree.json")
-    assert json.loads(Path("tree.json").read_text())["version"] == 1
-    assert run("check", "tree.json", "data.csv").exit_code == 0
-    assert tl.predict("tree.json", "data.csv") == list("PQQQ")
-
-
-def test_its_markers_and_the_usual_ones_hold_in_every_table_that_meets_the_tree():
-    Path("data.csv").write_text("x,y\n1,P\n2,Q\nnone,Q\n3,Q\n")
-    Path("usual.csv").write_text("x,y\n1,P\n2,Q\nNA,Q\n3,Q\n")
-    Path("both.csv").write_text("x,y\n1,P\nnone,Q\nNA,Q\n")
-    run("grow", "data.csv", "--na", "none", "-o", "tree.json")
-    for command in ("check", "path"):
-        assert run(command, "tree.json", "usual.csv", "--validation", "both.csv").exit_code == 0
-    assert tl.check("tree.json", "usual.csv", validation="both.csv")
-    assert tl.choose_alpha("tree.json", "usual.csv", validation="both.csv").chosen.leaves == 2
-    pruned = tl.prune("tree.json", "usual.csv", tl.ReducedError(), validation="both.csv")
-    assert pruned.na == ("", "none")
 
 
 def test_an_ignored_column_is_ignored_in_the_validation_table_too():

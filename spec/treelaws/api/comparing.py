@@ -66,7 +66,8 @@ def compared(
     result = _verdict(pair, models)
     if sheet is None:
         return result
-    every = _rows(sheet, reading, columns, kind)
+    na = [marker for model in models for marker in model.na or ()]
+    every = _rows(sheet, reading, na or None, columns, kind)
     rows = [row for row in every if allow_missing or None not in row.values()]
     differing = list(filter(pair.differ_on, rows))
     if differing and result.verdict == "undecided":
@@ -141,12 +142,16 @@ def _any_value(attribute: Attribute) -> Value:
 
 
 def _rows(
-    sheet: Sheet, reading: Reading, columns: Mapping[str, Attribute], kind: str
+    sheet: Sheet,
+    reading: Reading,
+    na: list[str] | None,
+    columns: Mapping[str, Attribute],
+    kind: str,
 ) -> Iterator[Row]:
     def cells(name: str, attribute: Attribute) -> Sequence[Value]:
         if not find(name, sheet.columns) and re.fullmatch("x[0-9]{1,7}", name):
             name = next(iter(reading.features(sheet)[int(name[1:]) :]), name)
-        own = reading.reader(sheet).column(named(name, sheet.columns), attribute).cells
+        own = reading.reader(sheet, na).column(named(name, sheet.columns), attribute).cells
         if isinstance(attribute, Categorical):
             return [None if cell is None else spelling(str(cell)) for cell in own]
         return [x if x == x else None for x in np.array(own, float).astype(kind).tolist()]

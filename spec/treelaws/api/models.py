@@ -33,6 +33,8 @@ class Model:
     declares: str = "float64"
     labels: Mapping[str, Any] | None = None
     """Its own classes, by their spelling."""
+    na: tuple[str, ...] | None = None
+    """The texts that meant a missing value in its table."""
 
     @property
     def names(self) -> list[str]:
@@ -80,7 +82,7 @@ def of_tree(tree: Any) -> Model:
     whole = tree if isinstance(tree, Tree) else None
     labels = _labels(own.target.values) if isinstance(own.target, Categorical) else None
     function = partial(as_function.function_of, own, whole)
-    return Model(attributes, function, bool(own.attributes), labels=labels)
+    return Model(attributes, function, bool(own.attributes), labels=labels, na=own.na)
 
 
 def _labels(classes: Sequence[Any]) -> Mapping[str, Any]:

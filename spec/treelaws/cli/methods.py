@@ -118,7 +118,7 @@ def validation_of(options: Options, data: Dataset) -> Dataset | None:
         return None
     reading = evolve(reading_of(options), ignore=(), categorical=(), skip_lines=())
     sheet = reading.sheet(options["validation"])
-    weight = find(str(reading.weight or ""), sheet.columns)
+    weight = find(data.weights.name if data.weights else "", sheet.columns)
     unused = (
         find(name, sheet.columns)
         for listed in options["ignore"]

@@ -1,6 +1,6 @@
 """Giving a column its type. A word among numbers is never silently a category."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
@@ -32,6 +32,8 @@ class ColumnReader:
     sheet: Sheet
     missing: Collection[str]
     decimal: str | None
+    usual_in: Callable[[Attribute], bool] | None = None
+    """Whether the usual markers hold too, in a column that is wanted as this attribute."""
 
     def columns(self, wanted: Mapping[str, Attribute | None]) -> list[Column]:
         """These columns. What is wrong with any of them is told all at once."""
@@ -48,6 +50,8 @@ class ColumnReader:
 
     def column(self, name: str, wanted: Attribute | None) -> Column:
         """The column as the wanted type, or else as the declared one, or else as its cells show."""
+        if wanted and self.usual_in and self.usual_in(wanted):
+            return self._with_usual.column(name, wanted)
         cells, declared = self.sheet.columns[name], self.sheet.declared.get(name)
         cells = cells if isinstance(cells, np.ndarray) else list(cells)
         kind = wanted or declared
@@ -197,6 +201,10 @@ class ColumnReader:
                 f"mark may be decimal or may group thousands: name it with {option('decimal')}"
             )
         return mark
+
+    @cached_property
+    def _with_usual(self) -> "ColumnReader":
+        return ColumnReader(self.sheet, (*self.missing, *MISSING_MARKERS), self.decimal)
 
     @cached_property
     def _commas(self) -> bool:

@@ -1,7 +1,7 @@
 """From any source to a data set: which column is what."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, cast
 
 from attrs import evolve, field, frozen
@@ -39,6 +39,14 @@ def _each_named(listed: Iterable[str], names: Collection[str]) -> list[str]:
     return [named(name, names) for name in concat(parts)]
 
 
+def _is_numeric(attribute: Attribute) -> bool:
+    return isinstance(attribute, Numeric)
+
+
+def _is_listed(attribute: Attribute) -> bool:
+    return isinstance(attribute, Numeric) or bool(attribute.values)
+
+
 @frozen(kw_only=True)
 class Reading:
     """How to read a table. :func:`treelaws.read_table` describes each field."""
@@ -66,19 +74,6 @@ class Reading:
             return read_arff(text, skip)
         return read_delimited(text, self.separator, skip, self.header, self.categorical)
 
-    def as_for(self, tree: ForeignTree | None) -> "Reading":
-        """This reading, with the tree's markers of a missing value if it has none of its own.
-
-        If the tree lists all its categories, the usual markers hold too, since none can hide one.
-        """
-        if not tree or tree.na is None or self.missing != MISSING_MARKERS:
-            return self
-        listed = tree.attributes and all(
-            isinstance(own, Numeric) or (isinstance(own, Categorical) and own.values)
-            for own in (*tree.attributes, tree.target)
-        )
-        return evolve(self, missing=(*tree.na, *(MISSING_MARKERS if listed else ())))
-
     def features(self, sheet: Sheet) -> list[str]:
         """The columns that have been given no other part, in order."""
         parts = [
@@ -95,13 +90,25 @@ class Reading:
         require(features, "no column is left to be the target")
         return features[-1]
 
-    def reader(self, sheet: Sheet) -> ColumnReader:
-        return ColumnReader(sheet, self.missing, self.decimal)
+    def reader(
+        self,
+        sheet: Sheet,
+        na: Collection[str] | None = None,
+        usual_in: Callable[[Attribute], bool] = _is_listed,
+    ) -> ColumnReader:
+        """A reader with a tree's markers of a missing value, if this reading has none of its own.
+
+        The usual markers then hold too, by default in each column where they can hide no category.
+        """
+        if na is None or self.missing != MISSING_MARKERS:
+            return ColumnReader(sheet, self.missing, self.decimal)
+        return ColumnReader(sheet, na, self.decimal, usual_in)
 
     def dataset(self, source: Any, like: ForeignTree | None = None) -> Dataset:
         """The data set. Given a tree, columns take its names, types and roles."""
         sheet = self.sheet(source)
-        names, reader = sheet.columns, self.as_for(like).reader(sheet)
+        # In growing, NA may have been a category that only the validation rows had.
+        names, reader = sheet.columns, self.reader(sheet, like.na if like else None, _is_numeric)
         alone = sheet.separator and len(names) == 1
         require(
             not alone,
@@ -196,7 +203,7 @@ def query_columns(
     sheet: Sheet, reading: Reading, tree: ForeignTree
 ) -> tuple[list[Column], Column | None]:
     """The columns that the tree tests, and its target if the sheet has one."""
-    reader, names = reading.as_for(tree).reader(sheet), sheet.columns
+    reader, names = reading.reader(sheet, tree.na), sheet.columns
     columns = [
         evolve(
             column := reader.column(named(name, names), kind),
