@@ -49,7 +49,15 @@ def test_a_validation_table_is_read_as_it_was_in_growing(rows, pruning):
     Path("held.csv").write_text("region,y\n" + rows)
     run("grow", "data.csv", "--na", "-", "--validation", "held.csv", *pruning, "-o", "tree.json")
     assert run("check", "tree.json", "data.csv", "--validation", "held.csv").exit_code == 0
-    assert tl.check("tree.json", "data.csv", validation="held.csv")
+    with pytest.warns(tl.TableWarning, match="'NA', which is read as a new category"):
+        assert tl.check("tree.json", "data.csv", validation="held.csv")
+
+
+def test_a_usual_marker_is_missing_among_the_categories_of_the_training_table():
+    Path("data.csv").write_text("c,y\na,P\nb,Q\nb,Q\n-,P\n")
+    run("grow", "data.csv", "--na", "-", "-o", "tree.json")
+    Path("data.csv").write_text("c,y\na,P\nb,Q\nb,Q\n?,P\n")
+    assert tl.check("tree.json", "data.csv")
 
 
 def test_a_column_with_no_categories_does_not_change_how_the_others_are_read():
@@ -67,12 +75,29 @@ def test_diff_reads_its_table_with_the_markers_of_the_trees(marker):
     assert tl.diff("P.json", "Q.json", data="data.csv").differing_rows == 1
 
 
-def test_the_weights_of_the_tree_hold_in_a_validation_table():
+def test_diff_gives_neither_tree_the_markers_of_the_other():
+    Path("data.csv").write_text("x,y\n1,P\n2,Q\n3,Q\n4,Q\n-999,P\n")
+    run("grow", "data.csv", "--na", "-999", "-o", "marked.json")
+    run("grow", "data.csv", "-o", "plain.json")
+    with pytest.warns(tl.TableWarning, match="different markers"):
+        assert tl.diff("marked.json", "plain.json", data="data.csv").differing_rows == 0
+
+
+def test_a_warning_says_how_to_weigh_a_validation_table():
     """The split mends one validation row of weight 1, and spoils two of weight 1/4."""
     Path("data.csv").write_text("x,w,y\n1,1,P\n2,2,Q\n")
     Path("held.csv").write_text("x,w,y\n1,1,P\n1,0.25,Q\n1,0.25,Q\n")
-    held = ("--validation", "held.csv")
-    run("grow", "data.csv", "--weight", "w", *held, "-o", "tree.json")
-    assert tl.predict("tree.json", "data.csv") == ["P", "Q"]
-    checked = run("check", "tree.json", "data.csv", *held)
-    assert (checked.exit_code, checked.stderr) == (0, "")
+    run("grow", "data.csv", "--weight", "w", "-o", "tree.json")
+    words = [
+        "prune",
+        "tree.json",
+        "data.csv",
+        "--method",
+        "reduced-error",
+        "--validation",
+        "held.csv",
+    ]
+    plain, weighed = run(*words), run(*words, "--weight", "w")
+    assert plain.stderr == "warning: the validation rows are weighted by 'w' only with --weight w\n"
+    assert "(pruned)" in plain.stdout
+    assert "(pruned)" not in weighed.stdout and not weighed.stderr

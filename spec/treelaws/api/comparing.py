@@ -14,9 +14,11 @@ from treelaws.audit.search import OverBudgetError
 from treelaws.core.dataset import Attribute, Categorical
 from treelaws.exact.errors import require
 from treelaws.render.comparison import Comparison, Witness
+from treelaws.tables.advice import option
+from treelaws.tables.columns import MISSING_MARKERS
 from treelaws.tables.labels import as_declared, spelling
 from treelaws.tables.reading import Reading
-from treelaws.tables.sheet import Sheet, find, named
+from treelaws.tables.sheet import Sheet, find, named, warn
 
 UNKNOWN = (
     "No row was found on which they differ, but not every answer is known: leaves are blended, "
@@ -66,8 +68,7 @@ def compared(
     result = _verdict(pair, models)
     if sheet is None:
         return result
-    na = [marker for model in models for marker in model.na or ()]
-    every = _rows(sheet, reading, na or None, columns, kind)
+    every = _rows(sheet, reading, _shared_markers(models, reading), columns, kind)
     rows = [row for row in every if allow_missing or None not in row.values()]
     differing = list(filter(pair.differ_on, rows))
     if differing and result.verdict == "undecided":
@@ -141,10 +142,23 @@ def _any_value(attribute: Attribute) -> Value:
     return 0.0
 
 
+def _shared_markers(models: Sequence[Model], reading: Reading) -> tuple[str, ...] | None:
+    """The markers of a missing value that both models remember, if they remember the same."""
+    one, other = (set(model.na or ()) for model in models)
+    if one == other:
+        return models[0].na
+    if reading.missing == MISSING_MARKERS:
+        warn(
+            "the two have different markers of a missing value, so the table is read with the "
+            f"usual ones: see {option('missing')}"
+        )
+    return None
+
+
 def _rows(
     sheet: Sheet,
     reading: Reading,
-    na: list[str] | None,
+    na: tuple[str, ...] | None,
     columns: Mapping[str, Attribute],
     kind: str,
 ) -> Iterator[Row]:

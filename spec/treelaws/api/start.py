@@ -23,6 +23,7 @@ from treelaws.fast.tiers import fastest_site
 from treelaws.files.rules_file import rules_from_json
 from treelaws.libraries.presets import dialect_of
 from treelaws.tables.advice import option
+from treelaws.tables.reading import Reading
 from treelaws.tables.sheet import warn
 
 Progress = Callable[[float], None]
@@ -156,6 +157,6 @@ def shaped_like(data: Dataset, na: tuple[str, ...] | None = None) -> ForeignTree
 
 def with_markers(validation: Any, data: Dataset, na: tuple[str, ...] | None) -> Any:
     """The validation table, read with a tree's markers of a missing value if it has any."""
-    if validation is None or na is None:
+    if validation is None or na is None or isinstance(validation, Dataset):
         return validation
-    return as_dataset(validation, shaped_like(data, na))
+    return Reading(held_out=True).dataset(validation, shaped_like(data, na))

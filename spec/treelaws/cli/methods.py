@@ -20,7 +20,8 @@ from treelaws.files.rules_file import changed
 from treelaws.libraries.presets import METHODS
 from treelaws.render.path import PruningPath
 from treelaws.render.progress import progress_bar
-from treelaws.tables.sheet import find, named
+from treelaws.tables.advice import option
+from treelaws.tables.sheet import find, named, warn
 
 UNTUNED: Mapping[str, Method] = {
     "cost-complexity": CostComplexity(0),
@@ -116,14 +117,18 @@ def validation_of(options: Options, data: Dataset) -> Dataset | None:
     """The validation table. It needs the training table's attributes and target, and no more."""
     if not options["validation"]:
         return None
-    reading = evolve(reading_of(options), ignore=(), categorical=(), skip_lines=())
+    reading = evolve(reading_of(options), ignore=(), categorical=(), skip_lines=(), held_out=True)
     sheet = reading.sheet(options["validation"])
-    weight = find(data.weights.name if data.weights else "", sheet.columns)
-    unused = (
+    weight = find(str(reading.weight or ""), sheet.columns)
+    unused = [
         find(name, sheet.columns)
         for listed in options["ignore"]
         for name in (listed, *listed.split(","))
-    )
+    ]
+    idle = not weight and data.weights and find(data.weights.name, sheet.columns)
+    if idle and idle not in unused:
+        warn(f"the validation rows are weighted by {idle!r} only with {option('weight', idle)}")
+        unused.append(idle)
     return evolve(reading, weight=weight, ignore=filter(None, unused)).dataset(
         sheet, shaped_like(data, options.get("na"))
     )

@@ -110,6 +110,11 @@ class ColumnReader:
         new = sorted(
             set(filter(lambda v: v is not None, labels.values())) - set(listed), key=_order
         )
+        if self.usual_in and first and (usual := [v for v in new if v in MISSING_MARKERS]):
+            warn(
+                f"{name!r} has {usual[0]!r}, which is read as a new category, since the tree has "
+                f"its own markers of a missing value: see {option('missing')}"
+            )
         return Column(Categorical(name, [*listed, *new]), map(labels.get, cells))
 
     def _numbers(self, name: str, cells: Any, insist: bool) -> Sequence[Any] | None:

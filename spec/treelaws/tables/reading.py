@@ -1,7 +1,7 @@
 """From any source to a data set: which column is what."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, cast
 
 from attrs import evolve, field, frozen
@@ -39,14 +39,6 @@ def _each_named(listed: Iterable[str], names: Collection[str]) -> list[str]:
     return [named(name, names) for name in concat(parts)]
 
 
-def _is_numeric(attribute: Attribute) -> bool:
-    return isinstance(attribute, Numeric)
-
-
-def _is_listed(attribute: Attribute) -> bool:
-    return isinstance(attribute, Numeric) or bool(attribute.values)
-
-
 @frozen(kw_only=True)
 class Reading:
     """How to read a table. :func:`treelaws.read_table` describes each field."""
@@ -62,6 +54,8 @@ class Reading:
     skip_lines: Collection[int] = ()
     header: bool = True
     drop_unlabelled: bool = False
+    held_out: bool = False
+    """Whether it is a validation table, which may have categories that its tree does not list."""
 
     def sheet(self, source: Any) -> Sheet:
         require(self.decimal in (None, ".", ","), "the decimal mark is a point or a comma")
@@ -90,25 +84,22 @@ class Reading:
         require(features, "no column is left to be the target")
         return features[-1]
 
-    def reader(
-        self,
-        sheet: Sheet,
-        na: Collection[str] | None = None,
-        usual_in: Callable[[Attribute], bool] = _is_listed,
-    ) -> ColumnReader:
+    def reader(self, sheet: Sheet, na: Collection[str] | None = None) -> ColumnReader:
         """A reader with a tree's markers of a missing value, if this reading has none of its own.
 
-        The usual markers then hold too, by default in each column where they can hide no category.
+        The usual markers then hold too, in each column where they can hide no category.
         """
         if na is None or self.missing != MISSING_MARKERS:
             return ColumnReader(sheet, self.missing, self.decimal)
-        return ColumnReader(sheet, na, self.decimal, usual_in)
+        return ColumnReader(sheet, na, self.decimal, self._has_no_other_category)
+
+    def _has_no_other_category(self, attribute: Attribute) -> bool:
+        return isinstance(attribute, Numeric) or (bool(attribute.values) and not self.held_out)
 
     def dataset(self, source: Any, like: ForeignTree | None = None) -> Dataset:
         """The data set. Given a tree, columns take its names, types and roles."""
         sheet = self.sheet(source)
-        # In growing, NA may have been a category that only the validation rows had.
-        names, reader = sheet.columns, self.reader(sheet, like.na if like else None, _is_numeric)
+        names, reader = sheet.columns, self.reader(sheet, like.na if like else None)
         alone = sheet.separator and len(names) == 1
         require(
             not alone,
