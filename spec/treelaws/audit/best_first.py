@@ -59,12 +59,13 @@ def review_leaf_limit(
     bar = max(worth[n] for n in early)
 
     def ends_growth(n: int, split: Split) -> bool:
-        """Whether the split is next and too wide. A leaf that waited with it has its whole gain."""
+        """Whether the split is too wide, and can be next without having missed an earlier turn."""
         own = weighted(n, split.gain)
         if own < bar or arity(split.test) - 1 <= audit.room:
             return False
-        raised = own != worth.get(n)
-        return not (raised and _passed_over(audit.tree, worth | {n: own}, audit.pruning_error))
+        if own == worth.get(n):
+            return True  # The order of turns is judged below, with this very worth.
+        return not _passed_over(audit.tree, worth | {n: own}, audit.pruning_error)
 
     offers = ((n, split) for n, splits in turns.offers.items() for split in splits)
     if audit.room and not any(starmap(ends_growth, offers)):
