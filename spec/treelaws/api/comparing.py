@@ -15,10 +15,10 @@ from treelaws.core.dataset import Attribute, Categorical
 from treelaws.exact.errors import require
 from treelaws.render.comparison import Comparison, Witness
 from treelaws.tables.advice import option
-from treelaws.tables.columns import MISSING_MARKERS
+from treelaws.tables.columns import MISSING_MARKERS, ColumnReader
 from treelaws.tables.labels import as_declared, spelling
 from treelaws.tables.reading import Reading
-from treelaws.tables.sheet import Sheet, find, named, warn
+from treelaws.tables.sheet import find, named, warn
 
 UNKNOWN = (
     "No row was found on which they differ, but not every answer is known: leaves are blended, "
@@ -68,7 +68,8 @@ def compared(
     result = _verdict(pair, models)
     if sheet is None:
         return result
-    every = _rows(sheet, reading, _shared_markers(models, reading), columns, kind)
+    reader = reading.reader(sheet, _shared_markers(models, reading))
+    every = _rows(reader, header, columns, kind)
     rows = [row for row in every if allow_missing or None not in row.values()]
     differing = list(filter(pair.differ_on, rows))
     if differing and result.verdict == "undecided":
@@ -156,16 +157,14 @@ def _shared_markers(models: Sequence[Model], reading: Reading) -> tuple[str, ...
 
 
 def _rows(
-    sheet: Sheet,
-    reading: Reading,
-    na: tuple[str, ...] | None,
-    columns: Mapping[str, Attribute],
-    kind: str,
+    reader: ColumnReader, header: Sequence[str], columns: Mapping[str, Attribute], kind: str
 ) -> Iterator[Row]:
+    names = reader.sheet.columns
+
     def cells(name: str, attribute: Attribute) -> Sequence[Value]:
-        if not find(name, sheet.columns) and re.fullmatch("x[0-9]{1,7}", name):
-            name = next(iter(reading.features(sheet)[int(name[1:]) :]), name)
-        own = reading.reader(sheet, na).column(named(name, sheet.columns), attribute).cells
+        if not find(name, names) and re.fullmatch("x[0-9]{1,7}", name):
+            name = next(iter(header[int(name[1:]) :]), name)
+        own = reader.column(named(name, names), attribute).cells
         if isinstance(attribute, Categorical):
             return [None if cell is None else spelling(str(cell)) for cell in own]
         return [x if x == x else None for x in np.array(own, float).astype(kind).tolist()]

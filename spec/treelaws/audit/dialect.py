@@ -180,6 +180,12 @@ class Audit:
         unstated = sum(max(self.widths[test.attribute] - len(test.values), 0) for test in wide)
         return max(rules.max_leaves - sum(node.test is None for node in nodes) - unstated, 0)
 
+    @cached_property
+    def may_be_full(self) -> bool:
+        """Whether the widest split that the rules permit may have been too wide for the tree."""
+        widths = self.widths.values() if self.root.rules.categories == "multiway" else ()
+        return max([2, *widths]) - 1 > self.room
+
     def weighted(self, site: Site, gap: Fraction) -> Fraction:
         """What a gap in impurity at one node means for the whole tree."""
         return gap * site.summary.weight / self.root.summary.weight

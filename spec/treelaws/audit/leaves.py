@@ -89,11 +89,9 @@ def judge_case(visit: Visit) -> Remark | None:
 
 
 def _cases(site: Site, audit: Audit) -> Iterator[Stop]:
-    rules = site.rules
-    if rules.pruning:
+    if site.rules.pruning:
         yield Pruned()
-    widest = max([2, *audit.widths.values()]) if rules.categories == "multiway" else 2
-    if rules.max_leaves and widest - 1 > audit.room:
+    if site.rules.max_leaves and audit.may_be_full:
         yield TooManyLeaves()
     yield from site.steps.stops(site)
     decision = compete(site)
