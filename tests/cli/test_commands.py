@@ -10,22 +10,12 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
+from tests.cli.running import run
 from tests.tables import says, tree_file
 from treelaws.cli import main
 
 COMMAND = [sys.executable, "-m", "treelaws"]
 JEEVES, TEST = "example:jeeves", "example:jeeves-test"
-
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def run(words, status=0, given=None):
-    result = CliRunner().invoke(main, words.split(), input=given, catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
 
 
 def leaves(words):

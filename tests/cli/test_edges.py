@@ -13,11 +13,6 @@ from tests.tables import cut, says, table, tree_file
 from treelaws.cli import main
 
 
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def run(*words):
     return CliRunner().invoke(main, words)
 
